@@ -1,0 +1,80 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+#
+#   make            the user programs, in build/
+#   make module     build/kmod/tracevet.ko, for the running kernel or KDIR=...
+#   make demo       provoke real loss in a guest and show it
+#   make test       the tests, on the host and on six guest kernels
+#   make lint       formatting and static analysis
+#   make bench      speed, beside the peers
+#
+# A part with more to build than its own *.c files has a rules.mk, which adds to PROGRAMS (installed),
+# TEST_PROGRAMS (for tests on the host), GUEST_PROGRAMS (copied into guests) or BENCH_PROGRAMS.
+
+O ?= build
+ifeq ($(origin CC),default)
+CC := $(CROSS_COMPILE)gcc
+endif
+CLANG ?= clang
+CFLAGS ?= -O2 -g
+MACHINE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
+
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings \
+	-Wformat=2 -Wundef $(if $(WERROR),-Werror)
+TV_CPPFLAGS := -std=gnu11 -D_GNU_SOURCE -Iinclude -Iuser $(CPPFLAGS)
+TV_CFLAGS := $(WARNINGS) -fPIC -fvisibility=hidden -ffunction-sections -fdata-sections \
+	$(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all) $(CFLAGS)
+TV_LDFLAGS := -Wl,--as-needed,--gc-sections,-z,defs $(LDFLAGS)
+
+Q := $(if $(V),,@)
+say = $(if $(V),,@printf '  %-6s %s\n' $1 $@)
+objects = $(patsubst %.c,$O/%.o,$(wildcard $1))
+programs = $(patsubst %.c,$O/%,$(wildcard $1))
+
+# $(link) makes a program of its prerequisites and its own LDLIBS; $(call link,-shared) a plugin.
+define link
+$(call say,LD)
+$Q$(CC) $(TV_CFLAGS) $(TV_LDFLAGS) $1 -o $@ $(filter %.o,$^) $(filter %.a,$^) $(LDLIBS) $(LIB_LDLIBS)
+endef
+
+LIB := $O/libtracevet.a
+LIB_LDLIBS := -lzstd
+PROGRAMS := $O/tracevet
+UNIT_PROGRAMS := $(call programs,tests/unit/*.c)
+TEST_PROGRAMS := $(call programs,tests/tools/*.c)
+GUEST_PROGRAMS := $(call programs,tests/guest/*.c)
+BENCH_PROGRAMS := $(call programs,tests/bench/*.c)
+
+all:
+
+$O/%.o: %.c Makefile
+	$(call say,CC)
+	@mkdir -p $(@D)
+	$Q$(CC) $(TV_CPPFLAGS) $(TV_CFLAGS) -MMD -MP -c -o $@ $<
+
+$(LIB): $(call objects,user/lib/*/*.c)
+	$(call say,AR)
+	$Q$(RM) $@ && $(AR) rcs $@ $^
+
+$O/tracevet: $(call objects,user/cli/*.c user/cli/*/*.c) $(LIB)
+	$(link)
+
+$(UNIT_PROGRAMS) $(TEST_PROGRAMS) $(GUEST_PROGRAMS) $(BENCH_PROGRAMS): %: %.o $(LIB)
+	$(link)
+
+include $(wildcard user/*/rules.mk user/*/*/rules.mk tests/*.mk tests/*/*.mk packaging/*.mk kmod/*.mk)
+
+all: $(PROGRAMS)
+unit-programs: $(UNIT_PROGRAMS)
+guest-programs: $(PROGRAMS) $(GUEST_PROGRAMS)
+bench-programs: $(PROGRAMS) $(TEST_PROGRAMS) $(BENCH_PROGRAMS)
+
+test-programs: $(PROGRAMS) $(TEST_PROGRAMS)
+	$Q$(MAKE) --no-print-directory O=$O/asan SANITIZE=address,undefined CFLAGS='-O1 -g' unit-programs
+
+clean:
+	$(RM) -r $O
+
+-include $(shell find $O/user $O/tests -name '*.d' 2>/dev/null)
+
+.PHONY: all clean unit-programs guest-programs bench-programs test-programs
+.DELETE_ON_ERROR:

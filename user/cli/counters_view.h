@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* Counters as `tracevet`, `errors` and `run` all show them. */
+#ifndef TV_CLI_COUNTERS_VIEW_H
+#define TV_CLI_COUNTERS_VIEW_H
+
+#include "lib/base/json.h"
+#include "lib/counters/counters.h"
+
+/* A table of what is not zero, advice on each kind of loss, and the sources that fall short. */
+void counters_print(FILE *out, const struct tv_counters *set);
+
+/* Adds "sources" and "counters" to the open object. */
+void counters_json(struct tv_json *json, const struct tv_counters *set);
+
+#endif

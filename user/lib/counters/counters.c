@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include <stdio.h>
+#include <stdlib.h>
+
+#include <tracevet/codes.h>
+
+#include "lib/counters/counters.h"
+
+void tv_counters_free(struct tv_counters *set)
+{
+	free(set->rows);
+	memset(set, 0, sizeof(*set));
+}
+
+struct tv_counter *tv_counters_add(struct tv_counters *set, enum tv_domain domain, u64 number)
+{
+	struct tv_counter *row;
+
+	if (set->nr_rows == set->max_rows) {
+		const size_t max = set->max_rows ? set->max_rows * 2 : 32;
+
+		row = reallocarray(set->rows, max, sizeof(*row));
+		if (!row)
+			return NULL;
+		set->rows = row;
+		set->max_rows = max;
+	}
+	row = &set->rows[set->nr_rows++];
+	*row = (struct tv_counter){ .domain = domain, .code = tv_counted_code(domain, number) };
+	strncpy(row->name, tv_counter_name(domain, row->code), sizeof(row->name) - 1);
+	return row;
+}
+
+struct tv_source *tv_counters_add_source(struct tv_counters *set, const char *name,
+					 const char *method, const char *reason)
+{
+	struct tv_source *source = &set->sources[set->nr_sources];
+
+	if (set->nr_sources == TV_MAX_SOURCES)
+		return NULL;
+	set->nr_sources++;
+	*source = (struct tv_source){ .active = !reason };
+	snprintf(source->name, sizeof(source->name), "%s", name);
+	snprintf(source->method, sizeof(source->method), "%s", method ? method : "");
+	snprintf(source->reason, sizeof(source->reason), "%s", reason ? reason : "");
+	return source;
+}
+
+const struct tv_source *tv_counters_source(const struct tv_counters *set, const char *name)
+{
+	for (size_t i = 0; i < set->nr_sources; i++) {
+		if (!strcasecmp(set->sources[i].name, name))
+			return &set->sources[i];
+	}
+	return NULL;
+}
+
+static int compare_rows(const void *left, const void *right)
+{
+	const struct tv_counter *a = left, *b = right;
+	int order = (int)a->domain - (int)b->domain;
+
+	if (!order)
+		order = (int)a->code - (int)b->code;
+	if (!order)
+		order = strcmp(a->name, b->name);
+	if (!order)
+		order = strcmp(a->pmu, b->pmu);
+	if (!order)
+		order = strcmp(a->program, b->program);
+	return order ? order : strcmp(a->function, b->function);
+}
+
+/* Only a made-up file could overflow, and then a sum must not come out small. */
+static u64 add_capped(u64 a, u64 b)
+{
+	return a + b < a ? ~0ULL : a + b;
+}
+
+void tv_counters_merge(struct tv_counters *set)
+{
+	struct tv_counter *kept = set->rows;
+
+	if (!set->nr_rows)
+		return;
+	qsort(set->rows, set->nr_rows, sizeof(*set->rows), compare_rows);
+	for (size_t i = 1; i < set->nr_rows; i++) {
+		const struct tv_counter *row = &set->rows[i];
+
+		if (compare_rows(kept, row) != 0) {
+			*++kept = *row;
+			continue;
+		}
+		kept->count = add_capped(kept->count, row->count);
+		if (row->last > kept->last)
+			kept->last = row->last;
+	}
+	set->nr_rows = kept - set->rows + 1;
+}
+
+void tv_counters_drop_programs(struct tv_counters *set)
+{
+	tv_for_each_row(row, set)
+		row->program[0] = '\0';
+	tv_counters_merge(set);
+}
+
+int tv_counters_fill_zeros(struct tv_counters *set, struct tv_error *err)
+{
+	bool present[TV_NR_PERF_COUNTERS] = { false };
+
+	tv_for_each_row(row, set) {
+		if (row->domain == TV_DOMAIN_PERF && row->code < TV_NR_PERF_COUNTERS)
+			present[row->code] = true;
+	}
+	for (u32 code = 0; code < TV_NR_PERF_COUNTERS; code++) {
+		const char *name = tv_source_name(tv_source_of(TV_DOMAIN_PERF, code));
+		const struct tv_source *source = tv_counters_source(set, name);
+
+		if (!present[code] && source && source->active &&
+		    !tv_counters_add(set, TV_DOMAIN_PERF, code))
+			return tv_fail(err, "counters: %m");
+	}
+	tv_counters_merge(set);
+	return 0;
+}
+
+int tv_counters_copy(struct tv_counters *to, const struct tv_counters *from, struct tv_error *err)
+{
+	struct tv_counter *rows = calloc(from->nr_rows + 1, sizeof(*rows));
+
+	if (!rows)
+		return tv_fail(err, "counters: %m");
+	if (from->nr_rows)
+		memcpy(rows, from->rows, from->nr_rows * sizeof(*rows));
+	tv_counters_free(to);
+	*to = *from;
+	to->rows = rows;
+	to->max_rows = from->nr_rows + 1;
+	return 0;
+}
+
+int tv_counters_subtract(struct tv_counters *set, const struct tv_counters *earlier,
+			 struct tv_error *err)
+{
+	tv_for_each_row(old, earlier) {
+		struct tv_counter *row = NULL;
+
+		if (!old->count)
+			continue;
+		if (set->nr_rows)
+			row = bsearch(old, set->rows, set->nr_rows, sizeof(*row), compare_rows);
+		if (!row || row->count < old->count)
+			return tv_fail(
+				err, "%s %s fell from %llu to %llu, so that is not the earlier one",
+				tv_domain_name(old->domain), old->name, old->count,
+				row ? row->count : 0);
+		row->count -= old->count;
+	}
+	for (size_t i = 0; i < set->nr_sources; i++) {
+		struct tv_source *source = &set->sources[i];
+		const struct tv_source *old = tv_counters_source(earlier, source->name);
+
+		if (old && old->missed <= source->missed)
+			source->missed -= old->missed;
+	}
+	set->start = earlier->time;
+	return 0;
+}
+
+u64 tv_counters_total(const struct tv_counters *set, enum tv_domain domain, u32 code,
+		      const char *pmu)
+{
+	u64 total = 0;
+
+	tv_for_each_row(row, set) {
+		if (row->domain == domain && row->code == code && (!pmu || !strcmp(row->pmu, pmu)))
+			total = add_capped(total, row->count);
+	}
+	return total;
+}
+
+bool tv_counters_have_finding(const struct tv_counters *set)
+{
+	tv_for_each_row(row, set) {
+		if (row->count && tv_is_finding(row->domain, row->code))
+			return true;
+	}
+	return false;
+}

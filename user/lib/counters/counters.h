@@ -1,0 +1,83 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* One reading of the counters, from whichever producer or saved file. */
+#ifndef TV_COUNTERS_COUNTERS_H
+#define TV_COUNTERS_COUNTERS_H
+
+#include <tracevet/counters.h>
+
+#include "lib/base/error.h"
+
+/* A label that does not apply is empty. */
+struct tv_counter {
+	enum tv_domain domain;
+	u32 code; /* TV_CODE_OTHER too for a name that only a newer producer knows */
+	char name[64];
+	char pmu[TV_PMU_SIZE];
+	char program[TV_PROGRAM_SIZE];
+	char function[96]; /* the call that failed, where `run` knows it */
+	u64 count;
+	u64 last; /* when it last rose, in Unix seconds; 0 if unknown */
+};
+
+struct tv_source {
+	char name[32];
+	char method[32]; /* "ftrace", "kretprobe", "fentry", ... */
+	char reason[256]; /* why it is not active */
+	bool active;
+	u64 missed;
+};
+
+#define TV_MAX_SOURCES 32
+
+/* All zeros is the empty set. */
+struct tv_counters {
+	char epoch[40];
+	char producer[16]; /* "module" or "bpf" */
+	u64 start, time; /* the counts cover this span, in Unix seconds */
+	struct tv_counter *rows;
+	size_t nr_rows, max_rows;
+	struct tv_source sources[TV_MAX_SOURCES];
+	size_t nr_sources;
+};
+
+/* @row, which this declares, visits each row of @set. */
+#define tv_for_each_row(row, set)                     \
+	for (struct tv_counter * (row) = (set)->rows; \
+	     (row) && (row) < (set)->rows + (set)->nr_rows; (row)++)
+
+/* Leaves @set empty. */
+void tv_counters_free(struct tv_counters *set);
+
+/*
+ * Appends a row for the caller to fill in with labels and a count. A @number that no table knows
+ * becomes "other". The pointer holds until the next change to @set, and is NULL without memory.
+ */
+struct tv_counter *tv_counters_add(struct tv_counters *set, enum tv_domain domain, u64 number);
+
+/* Appends a source, which is active unless there is a @reason. Returns NULL if there are too many. */
+struct tv_source *tv_counters_add_source(struct tv_counters *set, const char *name,
+					 const char *method, const char *reason);
+const struct tv_source *tv_counters_source(const struct tv_counters *set, const char *name);
+
+/* Sorts by domain, code and labels, and adds up rows that agree in all of them. */
+void tv_counters_merge(struct tv_counters *set);
+
+/* Drops the program label and merges. */
+void tv_counters_drop_programs(struct tv_counters *set);
+
+/* Adds a zero row for each perf counter that has no row although its source is active. */
+int tv_counters_fill_zeros(struct tv_counters *set, struct tv_error *err);
+
+int tv_counters_copy(struct tv_counters *to, const struct tv_counters *from, struct tv_error *err);
+
+/* Leaves in @set what was counted after @earlier. Both are merged, and of one epoch. */
+int tv_counters_subtract(struct tv_counters *set, const struct tv_counters *earlier,
+			 struct tv_error *err);
+
+/* The sum of the rows of a code, on one @pmu or, for NULL, on all. */
+u64 tv_counters_total(const struct tv_counters *set, enum tv_domain domain, u32 code,
+		      const char *pmu);
+
+bool tv_counters_have_finding(const struct tv_counters *set);
+
+#endif

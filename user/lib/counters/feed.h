@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* Live counters, from the first of the wanted producers that works here. */
+#ifndef TV_COUNTERS_FEED_H
+#define TV_COUNTERS_FEED_H
+
+#include "lib/counters/counters.h"
+
+enum tv_feed_flags {
+	TV_FEED_MODULE = 1 << 0,
+	TV_FEED_BPF = 1 << 1, /* counts from when it is opened */
+	TV_FEED_DAEMON = 1 << 2, /* tracevetd's snapshot, which has no TV_FEED_JOB */
+
+	/* Count the perf and open domains for this process's descendants only, from now on. */
+	TV_FEED_JOB = 1 << 8,
+	/* Label rows with their program. */
+	TV_FEED_PROGRAMS = 1 << 9,
+};
+
+struct tv_producer {
+	/* Returns the state for read() and close(), or NULL. Descriptors are close-on-exec. */
+	void *(*open)(unsigned int flags, struct tv_error *err);
+	/* Fills the empty @set with the totals so far, merged. */
+	int (*read)(void *state, struct tv_counters *set, struct tv_error *err);
+	void (*close)(void *state);
+};
+
+/* The BPF producer is this struct tv_producer in this plugin. */
+#define TV_BPF_PLUGIN "tracevet-bpf.so"
+#define TV_BPF_SYMBOL "tv_bpf_producer"
+
+struct tv_feed {
+	enum tv_feed_flags kind; /* the producer that was chosen */
+	const struct tv_producer *producer;
+	void *state;
+};
+
+/* On failure @err has each producer's reason. */
+int tv_feed_open(struct tv_feed *feed, unsigned int flags, struct tv_error *err);
+/* Replaces the contents of @set. A host-wide feed holds nothing open that would block rmmod. */
+int tv_feed_read(struct tv_feed *feed, struct tv_counters *set, struct tv_error *err);
+void tv_feed_close(struct tv_feed *feed);
+
+#endif

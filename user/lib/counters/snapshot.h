@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* The errors, programs and sources files, in debugfs or saved. */
+#ifndef TV_COUNTERS_SNAPSHOT_H
+#define TV_COUNTERS_SNAPSHOT_H
+
+#include <stdio.h>
+
+#include "lib/base/text.h"
+#include "lib/counters/counters.h"
+
+#define TV_SNAPSHOT_LIMIT (16 << 20)
+
+/* Where tracevetd keeps its snapshot. */
+#define TV_DAEMON_DIR "/run/tracevet"
+
+enum tv_snapshot_file {
+	TV_FILE_ERRORS,
+	TV_FILE_PROGRAMS,
+	TV_FILE_SOURCES,
+};
+
+const char *tv_snapshot_name(enum tv_snapshot_file file);
+
+/* Adds one file's rows or sources to @set, and refuses a file of another epoch than @set's. */
+int tv_snapshot_parse(struct tv_counters *set, struct tv_text *text, enum tv_snapshot_file file,
+		      struct tv_error *err);
+
+/*
+ * Reads the rows of @file, and the sources, into the empty @set. @path is a directory of such
+ * files, or one file that holds them one after another.
+ */
+int tv_snapshot_load(struct tv_counters *set, const char *path, enum tv_snapshot_file file,
+		     struct tv_error *err);
+
+/*
+ * Writes @set, rows as they are, as @file. If @max_age is not 0, live readers refuse the file once
+ * it is that many seconds old.
+ */
+void tv_snapshot_write(FILE *out, const struct tv_counters *set, enum tv_snapshot_file file,
+		       unsigned int max_age);
+
+#endif
