@@ -1,0 +1,232 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * Each count is written twice. The host's totals have fixed labels and start at zero, because
+ * increase() misses a series that is born at 1. The tracevet_program_* series, which add up to
+ * them, say where the counts came from; they appear on first use and so have a last-seen time.
+ */
+#include <tracevet/codes.h>
+#include <tracevet/version.h>
+
+#include "lib/base/escape.h"
+#include "lib/counters/prometheus.h"
+
+struct sample {
+	FILE *out;
+	bool has_labels;
+};
+
+static void family(FILE *out, const char *name, const char *type, const char *help)
+{
+	fprintf(out, "# HELP tracevet_%s %s\n# TYPE tracevet_%s %s\n", name, help, name, type);
+}
+
+static struct sample sample(FILE *out, const char *name)
+{
+	fprintf(out, "tracevet_%s", name);
+	return (struct sample){ .out = out };
+}
+
+/* To Prometheus an empty label is an absent one. */
+static void label(struct sample *s, const char *key, const char *value)
+{
+	char text[512];
+
+	if (!value || !*value)
+		return;
+	fprintf(s->out, "%c%s=\"", s->has_labels ? ',' : '{', key);
+	for (const char *p = tv_escape(text, sizeof(text), value); *p; p++) {
+		if (*p == '\\' || *p == '"')
+			putc_unlocked('\\', s->out);
+		putc_unlocked(*p, s->out);
+	}
+	putc_unlocked('"', s->out);
+	s->has_labels = true;
+}
+
+static void value(const struct sample *s, u64 number)
+{
+	fprintf(s->out, "%s %llu\n", s->has_labels ? "}" : "", number);
+}
+
+static void write_producer(FILE *out, const struct tv_counters *set)
+{
+	struct sample s;
+
+	family(out, "build_info", "gauge", "The version of tracevet.");
+	s = sample(out, "build_info");
+	label(&s, "version", TV_VERSION);
+	value(&s, 1);
+
+	family(out, "up", "gauge", "Whether the module or BPF is counting.");
+	s = sample(out, "up");
+	value(&s, !!*set->producer);
+	if (!*set->producer)
+		return;
+
+	family(out, "producer_info", "gauge", "Which of the module and BPF is counting.");
+	s = sample(out, "producer_info");
+	label(&s, "producer", set->producer);
+	value(&s, 1);
+
+	family(out, "epoch_start_timestamp_seconds", "gauge", "When the counters began at zero.");
+	s = sample(out, "epoch_start_timestamp_seconds");
+	value(&s, set->start);
+
+	family(out, "read_timestamp_seconds", "gauge", "When the counters were read.");
+	s = sample(out, "read_timestamp_seconds");
+	value(&s, set->time);
+}
+
+static void write_sources(FILE *out, const struct tv_counters *set)
+{
+	const struct tv_source *source, *end = set->sources + set->nr_sources;
+	struct sample s;
+
+	family(out, "source_up", "gauge", "Whether a source of counts is being watched.");
+	for (source = set->sources; source < end; source++) {
+		s = sample(out, "source_up");
+		label(&s, "source", source->name);
+		value(&s, source->active);
+	}
+
+	family(out, "source_info", "gauge", "How a source is watched, or why it is not.");
+	for (source = set->sources; source < end; source++) {
+		s = sample(out, "source_info");
+		label(&s, "source", source->name);
+		label(&s, "method", source->method);
+		label(&s, "reason", source->reason);
+		value(&s, 1);
+	}
+
+	family(out, "source_missed_total", "counter", "Calls of a hook that went uncounted.");
+	for (source = set->sources; source < end; source++) {
+		if (!source->active)
+			continue;
+		s = sample(out, "source_missed_total");
+		label(&s, "source", source->name);
+		value(&s, source->missed);
+	}
+}
+
+static bool is_watched(const struct tv_counters *set, enum tv_domain domain, u32 code)
+{
+	const char *name = tv_source_name(tv_source_of(domain, code));
+	const struct tv_source *source = tv_counters_source(set, name);
+
+	return source && source->active;
+}
+
+static bool is_denominator(enum tv_domain domain, u32 code)
+{
+	return domain == TV_DOMAIN_PERF && !tv_is_finding(domain, code);
+}
+
+static void write_total(FILE *out, enum tv_domain domain, const char *name, u64 count)
+{
+	struct sample s = sample(out, "errors_total");
+
+	label(&s, "domain", tv_domain_name(domain));
+	label(&s, "name", name);
+	value(&s, count);
+}
+
+/* Merged rows of one name are neighbours. */
+static void write_totals(FILE *out, const struct tv_counters *set)
+{
+	u64 total = 0;
+
+	tv_for_each_row(row, set) {
+		const struct tv_counter *next = row + 1;
+
+		total += row->count;
+		if (next < set->rows + set->nr_rows && next->domain == row->domain &&
+		    !strcmp(next->name, row->name))
+			continue;
+		if (total && !is_denominator(row->domain, row->code))
+			write_total(out, row->domain, row->name, total);
+		total = 0;
+	}
+}
+
+/* CUDA's codes would triple the series of a host that may have no GPU, so they get no zeros. */
+static void write_zeros(FILE *out, const struct tv_counters *set)
+{
+	for (enum tv_domain domain = 0; domain < TV_NR_DOMAINS; domain++) {
+		if (domain == TV_DOMAIN_CUDA)
+			continue;
+		for (const struct tv_code *code = tv_codes(domain); code->name; code++) {
+			if (is_watched(set, domain, code->number) &&
+			    !is_denominator(domain, code->number) &&
+			    !tv_counters_total(set, domain, code->number, NULL))
+				write_total(out, domain, code->name, 0);
+		}
+	}
+}
+
+static void write_denominator(FILE *out, const struct tv_counters *set, u32 code, const char *name,
+			      const char *help)
+{
+	const u64 total = tv_counters_total(set, TV_DOMAIN_PERF, code, NULL);
+	char detail[64];
+	struct sample s;
+
+	if (!total && !is_watched(set, TV_DOMAIN_PERF, code))
+		return;
+	family(out, name, "counter", help);
+	s = sample(out, name);
+	value(&s, total);
+
+	snprintf(detail, sizeof(detail), "program_%s", name);
+	family(out, detail, "counter", "The same by PMU and program.");
+	tv_for_each_row(row, set) {
+		if (row->domain != TV_DOMAIN_PERF || row->code != code || !row->count)
+			continue;
+		s = sample(out, detail);
+		label(&s, "pmu", row->pmu);
+		label(&s, "program", row->program);
+		value(&s, row->count);
+	}
+}
+
+static void write_row(FILE *out, const char *name, const struct tv_counter *row, u64 number)
+{
+	struct sample s;
+
+	if (!number || !row->count || is_denominator(row->domain, row->code))
+		return;
+	s = sample(out, name);
+	label(&s, "domain", tv_domain_name(row->domain));
+	label(&s, "name", row->name);
+	label(&s, "pmu", row->pmu);
+	label(&s, "program", row->program);
+	label(&s, "function", row->function);
+	value(&s, number);
+}
+
+static void write_counters(FILE *out, const struct tv_counters *set)
+{
+	family(out, "errors_total", "counter", "Trace loss, failed opens and reported errors.");
+	write_totals(out, set);
+	write_zeros(out, set);
+
+	family(out, "program_errors_total", "counter", "The same by PMU and program.");
+	tv_for_each_row(row, set)
+		write_row(out, "program_errors_total", row, row->count);
+
+	family(out, "program_last_error_timestamp_seconds", "gauge", "When that count last rose.");
+	tv_for_each_row(row, set)
+		write_row(out, "program_last_error_timestamp_seconds", row, row->last);
+
+	write_denominator(out, set, TV_PERF_AUX_RECORDS, "aux_records_total",
+			  "AUX records, whole or not.");
+	write_denominator(out, set, TV_PERF_AUX_BYTES, "aux_bytes_total",
+			  "Bytes of trace data that AUX records announced.");
+}
+
+void tv_prometheus_write(FILE *out, const struct tv_counters *set)
+{
+	write_producer(out, set);
+	write_sources(out, set);
+	if (*set->producer)
+		write_counters(out, set);
+}
