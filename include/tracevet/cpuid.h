@@ -139,7 +139,8 @@ static inline void tv_cpuid_identify(struct tv_x86_id *id, tv_cpuid_fn *query, v
 
 #ifdef __x86_64__
 /* The tv_cpuid_fn that asks the CPU that it runs on. */
-static inline bool tv_cpuid_here(void *ctx, u32 leaf, u32 subleaf, struct tv_cpuid_regs *regs)
+static inline bool tv_cpuid_here(void *ctx __attribute__((__unused__)), u32 leaf, u32 subleaf,
+				 struct tv_cpuid_regs *regs)
 {
 	asm volatile("cpuid"
 		     : "=a"(regs->eax), "=b"(regs->ebx), "=c"(regs->ecx), "=d"(regs->edx)
