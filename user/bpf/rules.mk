@@ -29,3 +29,11 @@ $O/%.skel.h: $O/%.bpf.o
 	$Q$(BPFTOOL) gen skeleton $O/$*.linked.o name $(notdir $*)_bpf >$@
 
 .PRECIOUS: $O/%.bpf.o
+
+PROGRAMS += $O/tracevet-bpf.so
+
+$O/user/bpf/producer.o: $O/user/bpf/counters.skel.h
+
+$O/tracevet-bpf.so: LDLIBS := -lbpf
+$O/tracevet-bpf.so: $O/user/bpf/producer.o $(LIB)
+	$(call link,-shared)

@@ -8,6 +8,7 @@
 #include <tracevet/version.h>
 
 #include "lib/base/escape.h"
+#include "lib/counters/advice.h"
 #include "lib/counters/prometheus.h"
 
 struct sample {
@@ -46,6 +47,46 @@ static void label(struct sample *s, const char *key, const char *value)
 static void value(const struct sample *s, u64 number)
 {
 	fprintf(s->out, "%s %llu\n", s->has_labels ? "}" : "", number);
+}
+
+/* Types can differ in what no label shows, such as PT's capabilities, so each has a number. */
+static struct sample core_type_sample(FILE *out, const char *name, unsigned int type)
+{
+	struct sample s = sample(out, name);
+	char number[16];
+
+	snprintf(number, sizeof(number), "%u", type);
+	label(&s, "core_type", number);
+	return s;
+}
+
+void tv_prometheus_write_cpus(FILE *out, const struct tv_cpus *cpus)
+{
+	struct sample s;
+
+	if (!cpus->nr_types)
+		return;
+	family(out, "cpu_info", "gauge", "The identity of each type of core.");
+	for (unsigned int i = 0; i < cpus->nr_types; i++) {
+		const struct tv_cpu_id *id = &cpus->types[i].id;
+		char raw[16];
+
+		snprintf(raw, sizeof(raw), "0x%x", tv_cpu_raw_id(id));
+		s = core_type_sample(out, "cpu_info", i);
+		label(&s, "arch", tv_arch_name(id->arch));
+		label(&s, "vendor", tv_cpu_vendor(id));
+		label(&s, "name", tv_cpu_name(id));
+		label(&s, "core", tv_cpu_core(id));
+		label(&s, "id", raw);
+		label(&s, "pt", tv_cpu_has_pt(id) ? "true" : "false");
+		value(&s, 1);
+	}
+
+	family(out, "cpus", "gauge", "Online CPUs of each type.");
+	for (unsigned int i = 0; i < cpus->nr_types; i++) {
+		s = core_type_sample(out, "cpus", i);
+		value(&s, cpus->types[i].count);
+	}
 }
 
 static void write_producer(FILE *out, const struct tv_counters *set)
@@ -200,6 +241,7 @@ static void write_row(FILE *out, const char *name, const struct tv_counter *row,
 	label(&s, "pmu", row->pmu);
 	label(&s, "program", row->program);
 	label(&s, "function", row->function);
+	label(&s, "blame", tv_code_blame(row->domain, row->code));
 	value(&s, number);
 }
 

@@ -6,6 +6,10 @@
 #include <stdio.h>
 
 #include "lib/counters/counters.h"
+#include "lib/cpu/cpus.h"
+
+/* Writes nothing where @cpus has no core types. */
+void tv_prometheus_write_cpus(FILE *out, const struct tv_cpus *cpus);
 
 /*
  * @set is merged and, where they are known, has program labels (TV_FEED_PROGRAMS). A set without a

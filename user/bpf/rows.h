@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* What the BPF programs and their loader share. */
+#ifndef TV_BPF_ROWS_H
+#define TV_BPF_ROWS_H
+
+#include <tracevet/counters.h>
+
+/* Events that have a ring buffer, at any one time. */
+#define MAX_EVENTS 131072
+
+/* The last rows go to the program "other" only, so that a full table still adds up. */
+#define MAX_ROWS 2048
+#define MAX_NAMED_ROWS (MAX_ROWS - 256)
+
+struct row_key {
+	u32 domain, code;
+	char pmu[TV_PMU_SIZE]; /* the kernel's own name, before tv_pmu_label() */
+	char program[TV_PROGRAM_SIZE];
+};
+
+/* The key is valid, and stays as it is, once the count is not 0. Two rows may have one key. */
+struct row {
+	struct row_key key;
+	u64 count;
+	u64 last_ns; /* since boot */
+};
+
+#endif
