@@ -48,6 +48,20 @@ void tv_reg_names(struct tv_reg_names *names, const struct tv_regs *regs, u64 ma
 	}
 }
 
+const char *tv_reg_names_join(char buf[static TV_REG_LIST_SIZE], const struct tv_reg_names *names,
+			      char separator)
+{
+	char *end = buf;
+
+	*end = '\0';
+	for (unsigned int i = 0; i < names->count; i++) {
+		if (i)
+			*end++ = separator;
+		end = stpcpy(end, names->name[i]);
+	}
+	return buf;
+}
+
 static const char *without_sigil(const char *name)
 {
 	return name + (*name == '%' || *name == '$');
@@ -62,5 +76,14 @@ u64 tv_reg_mask(const struct tv_regs *regs, const char *name)
 		if (!strcasecmp(without_sigil(regs->names[bit]), name))
 			mask |= 1ULL << bit;
 	}
+	return mask;
+}
+
+u64 tv_reg_mask_of_all(const struct tv_regs *regs)
+{
+	u64 mask = 0;
+
+	for (unsigned int bit = 0; bit < TV_MAX_REGS; bit++)
+		mask |= (u64) !!*regs->names[bit] << bit;
 	return mask;
 }

@@ -29,7 +29,14 @@ struct tv_reg_names {
 /* With a NULL @regs, every bit is unknown. */
 void tv_reg_names(struct tv_reg_names *names, const struct tv_regs *regs, u64 mask);
 
+#define TV_REG_LIST_SIZE (TV_MAX_REGS * 8)
+
+/* Writes the names to @buf with @separator between them, and returns @buf. */
+const char *tv_reg_names_join(char buf[static TV_REG_LIST_SIZE], const struct tv_reg_names *names,
+			      char separator);
+
 /* The bits of the register @name, in any letter case and with or without % or $. 0 if unknown. */
 u64 tv_reg_mask(const struct tv_regs *regs, const char *name);
+u64 tv_reg_mask_of_all(const struct tv_regs *regs);
 
 #endif
