@@ -20,13 +20,14 @@ MACHINE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings \
 	-Wformat=2 -Wundef $(if $(WERROR),-Werror)
-TV_CPPFLAGS := -std=gnu11 -D_GNU_SOURCE -Iinclude -Iuser $(CPPFLAGS)
+# The second definition makes __u64 an unsigned long long on POWER too.
+TV_CPPFLAGS := -std=gnu11 -D_GNU_SOURCE -D__SANE_USERSPACE_TYPES__ -Iinclude -Iuser $(CPPFLAGS)
 TV_CFLAGS := $(WARNINGS) -fPIC -fvisibility=hidden -ffunction-sections -fdata-sections \
 	$(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all) $(CFLAGS)
 TV_LDFLAGS := -Wl,--as-needed,--gc-sections,-z,defs $(LDFLAGS)
 
 Q := $(if $(V),,@)
-say = $(if $(V),,@printf '  %-6s %s\n' $1 $@)
+say = $(if $(V)$(findstring s,$(firstword -$(MAKEFLAGS))),,@printf '  %-6s %s\n' $1 $@)
 objects = $(patsubst %.c,$O/%.o,$(wildcard $1))
 programs = $(patsubst %.c,$O/%,$(wildcard $1))
 
@@ -71,10 +72,13 @@ bench-programs: $(PROGRAMS) $(TEST_PROGRAMS) $(BENCH_PROGRAMS)
 test-programs: $(PROGRAMS) $(TEST_PROGRAMS)
 	$Q$(MAKE) --no-print-directory O=$O/asan SANITIZE=address,undefined CFLAGS='-O1 -g' unit-programs
 
+list-guest-programs:
+	@printf '%s\n' $(PROGRAMS) $(GUEST_PROGRAMS)
+
 clean:
 	$(RM) -r $O
 
 -include $(shell find $O/user $O/tests -name '*.d' 2>/dev/null)
 
-.PHONY: all clean unit-programs guest-programs bench-programs test-programs
+.PHONY: all clean unit-programs guest-programs list-guest-programs bench-programs test-programs
 .DELETE_ON_ERROR:

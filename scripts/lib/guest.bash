@@ -1,0 +1,97 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+# Fills the cache with what a guest needs: a kernel with its headers, and a /usr. Both act on the
+# globals arch and kernel.
+# shellcheck disable=SC2154
+
+GUEST_PACKAGES=(busybox-static bash bats jq util-linux linux-perf libbpf-dev libzstd-dev
+	libmicrohttpd-dev libevent-dev)
+GUEST_PACKAGES_X86=(libipt2)
+GUEST_MODULES=(virtio_pci virtio_blk virtio_console squashfs)
+
+# The root is the guest's /usr, as usr.img, and the cross compiler's sysroot.
+fill_root() {
+	say "fetching Debian's $arch user space"
+	download_with_dependencies "$1/debs" bookworm "$arch" "${@:2}"
+	unpack "$1" "$1/debs"
+	ln -sf busybox "$1/usr/bin/sh"
+	[ -e "$1/usr/bin/env" ] || ln -s busybox "$1/usr/bin/env"
+	mksquashfs "$1/usr" "$1/usr.img" -quiet -no-progress -all-root -noI -noD -noF -noX \
+		-no-duplicates -b 16K -wildcards -e include '... *.a' >&2
+}
+
+# Prints the root's directory.
+guest_root() {
+	local packages=("${GUEST_PACKAGES[@]}") dir
+
+	[ "$arch" != x86_64 ] || packages+=("${GUEST_PACKAGES_X86[@]}")
+	dir=$CACHE/root/$arch-$(cksum <<<"${packages[*]}" | cut -d ' ' -f 1)
+	cached "$dir" fill_root "${packages[@]}"
+	echo "$dir"
+}
+
+kernel_suite() {
+	case $kernel in
+	6.1 | 6.1-rt | 6.12 | 6.12-rt | kasan) echo bookworm ;;
+	7.3 | 7.3-rt) echo trixie ;;
+	*) die "unknown kernel '$kernel'" ;;
+	esac
+}
+
+# Prints the package that depends on the current headers, whose own name changes with each update.
+headers_metapackage() {
+	local flavour=${DEBIAN_ARCH[$arch]/ppc64el/powerpc64le}
+
+	[[ $kernel != *-rt ]] || flavour=rt-$flavour
+	case $kernel in
+	6.12*) echo "linux-headers-6.12-$flavour" ;;
+	6.1*) echo "linux-headers-$flavour" ;;
+	*) echo "linux-headers-$flavour/trixie-backports" ;;
+	esac
+}
+
+# Keeps, in DIR/modules, the modules that reach the guest's /usr and its ports, numbered in load order.
+keep_boot_modules() {
+	local dir=$1 release=$2 n=10 file name
+
+	depmod -b "$dir" "$release" 2>/dev/null
+	mkdir "$dir/modules"
+	modprobe -C /dev/null -d "$dir" -S "$release" -a --show-depends "${GUEST_MODULES[@]}" |
+		awk '$1 == "insmod" && !seen[$2]++ { print $2 }' | while read -r file; do
+		name=${file##*/} n=$((n + 1))
+		xz -dcf "$file" >"$dir/modules/$n-${name%.xz}"
+	done
+	rm -rf "$dir/lib/modules/$release/kernel"
+}
+
+# Leaves DIR/image, DIR/build (for kbuild) and DIR/modules.
+fill_kernel() {
+	local dir=$1 suite meta headers release common kbuild image
+
+	suite=$(kernel_suite)
+	meta=$(headers_metapackage)
+	headers=$(dependency "$suite" "$arch" "$meta" '^linux-headers-[0-9]')
+	release=${headers#linux-headers-}
+	common=$(dependency "$suite" "$arch" "$headers" '^linux-headers-.*-common')
+	kbuild=$(dependency "$suite" "$arch" "$headers" '^linux-kbuild-')
+	image=("linux-image-$release")
+	[ "$suite" = bookworm ] || image=("linux-binary-$release" "linux-modules-$release" "linux-base-$release")
+
+	say "fetching Debian's Linux $release"
+	download "$dir/debs" "$suite" "$arch" "$headers" "$common" "${image[@]}"
+	download "$dir/debs" "$suite" "$(host_arch)" "$kbuild"
+	unpack "$dir" "$dir/debs" --exclude='*/kernel/'{sound,net,drivers/{net,gpu,media,scsi,staging}}
+	keep_boot_modules "$dir" "$release"
+
+	ln -sr "$(find "$dir/boot" "$dir/usr/lib/modules" -type f -name 'vmlinu[xz]*' -print -quit)" "$dir/image"
+	ln -s "usr/src/$headers" "$dir/build"
+	sed -i "s| /usr/src/| ${dir%.new}/usr/src/|" "$dir/build/Makefile"
+}
+
+# Prints the kernel's directory.
+guest_kernel() {
+	local dir=$CACHE/kernel/$arch-$kernel
+
+	kernel_suite >/dev/null
+	cached "$dir" fill_kernel
+	echo "$dir"
+}
