@@ -75,6 +75,12 @@ static inline bool tv_domain_is_reported(enum tv_domain domain)
 	return domain != TV_DOMAIN_PERF && domain != TV_DOMAIN_OPEN;
 }
 
+/* Whether a code's number means something outside tracevet, as an errno does. */
+static inline bool tv_code_is_public(enum tv_domain domain, u32 code)
+{
+	return domain != TV_DOMAIN_PERF && domain != TV_DOMAIN_PT && code != TV_CODE_OTHER;
+}
+
 static inline enum tv_source_id tv_source_of(enum tv_domain domain, u32 code)
 {
 	if (tv_domain_is_reported(domain))

@@ -11,7 +11,7 @@
 #ifndef TRACEVET_RECORD_H
 #define TRACEVET_RECORD_H
 
-#include <tracevet/types.h>
+#include <tracevet/number.h>
 
 #define TV_FORMAT_VERSION 1
 
@@ -54,6 +54,29 @@ static inline const char *tv_quote(char *buf, const char *text)
 		*out++ = '"';
 	*out = '\0';
 	return buf;
+}
+
+/* Unquotes in place the value that starts at @p. Returns its end, or NULL if it is malformed. */
+static inline char *tv_unquote(char *p)
+{
+	char *out = p;
+
+	for (p++; *p != '"'; p++) {
+		if (!*p)
+			return NULL;
+		if (*p != '\\') {
+			*out++ = *p;
+			continue;
+		}
+		if ((p[1] | 0x20) != 'x' || tv_hex_digit(p[2]) > 15 || tv_hex_digit(p[3]) > 15)
+			return NULL;
+		*out = (char)(tv_hex_digit(p[2]) << 4 | tv_hex_digit(p[3]));
+		if (!*out++)
+			return NULL;
+		p += 3;
+	}
+	*out = '\0';
+	return p + 1;
 }
 
 #endif

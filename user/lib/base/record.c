@@ -9,29 +9,6 @@
 #define BLANKS " \t"
 #define HEADER_SIZE 32
 
-/* Unquotes in place the value that starts at @p. Returns its end, or NULL if it is malformed. */
-static char *unquote(char *p)
-{
-	char *out = p;
-
-	for (p++; *p != '"'; p++) {
-		if (!*p)
-			return NULL;
-		if (*p != '\\') {
-			*out++ = *p;
-			continue;
-		}
-		if ((p[1] | 0x20) != 'x' || tv_hex_digit(p[2]) > 15 || tv_hex_digit(p[3]) > 15)
-			return NULL;
-		*out = (char)(tv_hex_digit(p[2]) << 4 | tv_hex_digit(p[3]));
-		if (!*out++)
-			return NULL;
-		p += 3;
-	}
-	*out = '\0';
-	return p + 1;
-}
-
 static int split(struct tv_record *rec, char *p, struct tv_error *err)
 {
 	for (rec->nr_fields = 0; *p; p += strspn(p, BLANKS)) {
@@ -43,7 +20,7 @@ static int split(struct tv_record *rec, char *p, struct tv_error *err)
 					    key);
 		*p++ = '\0';
 		value = p;
-		p = *p == '"' ? unquote(p) : p + strcspn(p, BLANKS);
+		p = *p == '"' ? tv_unquote(p) : p + strcspn(p, BLANKS);
 		if (!p || !strchr(BLANKS, *p))
 			return tv_text_fail(rec->text, err, "bad quoting in the value of %.40s",
 					    key);

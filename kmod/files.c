@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include <linux/debugfs.h>
+#include <linux/module.h>
+#include <linux/seq_file.h>
+#include <linux/slab.h>
+#include <linux/timekeeping.h>
+#include <linux/uuid.h>
+
+#include <tracevet/codes.h>
+#include <tracevet/record.h>
+
+#include "events.h"
+#include "files.h"
+#include "names.h"
+#include "sources.h"
+
+static uuid_t epoch;
+static time64_t start;
+
+void tv_files_init(void)
+{
+	uuid_gen(&epoch);
+	start = ktime_get_real_seconds();
+}
+
+static void show_header(struct seq_file *seq, const char *file)
+{
+	seq_printf(seq, TV_HEADER_FMT " epoch=%pUb producer=module start=%lld time=%lld\n", file,
+		   TV_FORMAT_VERSION, &epoch, start, ktime_get_real_seconds());
+}
+
+static void show_label(struct seq_file *seq, const char *key, const struct tv_names *names, u16 id)
+{
+	char quoted[TV_QUOTED_SIZE(TV_PMU_SIZE)];
+
+	if (id != TV_ID_NONE)
+		seq_printf(seq, " %s=%s", key, tv_quote(quoted, tv_name_text(names, id)));
+}
+
+static void show_row(struct seq_file *seq, const struct tv_row *row)
+{
+	const struct tv_key *key = &row->key;
+
+	seq_printf(seq, "domain=%s name=%s", tv_domain_name(key->domain),
+		   tv_counter_name(key->domain, key->code));
+	if (tv_code_is_public(key->domain, key->code))
+		seq_printf(seq, " code=%u", key->code);
+	show_label(seq, "pmu", &tv_pmu_names, key->pmu);
+	show_label(seq, "program", &tv_program_names, key->program);
+	seq_printf(seq, " count=%llu", row->count);
+	if (row->last)
+		seq_printf(seq, " last=%lld", row->last);
+	seq_putc(seq, '\n');
+}
+
+/* A perf counter that is watched and has no row yet is shown as zero. Returns the rows shown. */
+static unsigned int show_zeros(struct seq_file *seq, const struct tv_row *rows,
+			       unsigned int nr_rows)
+{
+	unsigned int present = 0, shown = 0;
+	struct tv_source_state source;
+
+	for (unsigned int i = 0; i < nr_rows && rows[i].key.domain == TV_DOMAIN_PERF; i++)
+		present |= BIT(rows[i].key.code);
+	for (u16 code = 0; code < TV_NR_PERF_COUNTERS; code++) {
+		tv_source_read(tv_source_of(TV_DOMAIN_PERF, code), &source);
+		if (present & BIT(code) || source.reason[0])
+			continue;
+		show_row(seq, &(struct tv_row){ .key = { TV_DOMAIN_PERF, code } });
+		shown++;
+	}
+	return shown;
+}
+
+static int show_counters(struct seq_file *seq, const struct tv_tally *tally, bool by_program)
+{
+	const char *file = by_program ? "programs" : "errors";
+	unsigned int nr_rows, nr_zeros = 0;
+	struct tv_row *rows;
+
+	tv_events_harvest();
+	rows = tv_tally_read(tally, by_program, &nr_rows);
+	if (!rows)
+		return -ENOMEM;
+	show_header(seq, file);
+	if (!by_program)
+		nr_zeros = show_zeros(seq, rows, nr_rows);
+	for (unsigned int i = 0; i < nr_rows; i++)
+		show_row(seq, &rows[i]);
+	seq_printf(seq, TV_TRAILER_FMT, file, nr_zeros + nr_rows);
+	kvfree(rows);
+	return 0;
+}
+
+static int errors_show(struct seq_file *seq, void *unused)
+{
+	return show_counters(seq, &tv_totals, false);
+}
+DEFINE_SHOW_ATTRIBUTE(errors);
+
+static int programs_show(struct seq_file *seq, void *unused)
+{
+	return show_counters(seq, &tv_totals, true);
+}
+DEFINE_SHOW_ATTRIBUTE(programs);
+
+static int sources_show(struct seq_file *seq, void *unused)
+{
+	char quoted[TV_QUOTED_SIZE(TV_REASON_SIZE)];
+	struct tv_source_state source;
+
+	show_header(seq, "sources");
+	for (enum tv_source_id id = 0; id < TV_NR_SOURCES; id++) {
+		tv_source_read(id, &source);
+		seq_printf(seq, "source=%s state=%s method=%s hook=%s missed=%llu",
+			   tv_source_name(id), source.reason[0] ? "unavailable" : "active",
+			   source.method, source.hook, source.missed);
+		if (source.reason[0])
+			seq_printf(seq, " reason=%s", tv_quote(quoted, source.reason));
+		seq_putc(seq, '\n');
+	}
+	seq_printf(seq, TV_TRAILER_FMT, "sources", TV_NR_SOURCES);
+	return 0;
+}
+DEFINE_SHOW_ATTRIBUTE(sources);
+
+int tv_show_tally(struct seq_file *seq, const struct tv_tally *tally)
+{
+	return show_counters(seq, tally, false) ?: sources_show(seq, NULL);
+}
+
+/* Mode 0444 with no ioctl or mmap is what lockdown lets through. */
+void tv_files_create(struct dentry *dir)
+{
+	debugfs_create_file("errors", 0444, dir, NULL, &errors_fops);
+	debugfs_create_file("programs", 0444, dir, NULL, &programs_fops);
+	debugfs_create_file("sources", 0444, dir, NULL, &sources_fops);
+}

@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include <linux/hashtable.h>
+#include <linux/refcount.h>
+#include <linux/sched/signal.h>
+#include <linux/sched/task.h>
+#include <linux/slab.h>
+
+#include "job.h"
+
+#define MAX_JOBS 4096
+#define JOB_BITS 10 /* cells for every PMU's counters and every errno */
+
+struct tv_job {
+	struct hlist_node node;
+	struct pid *watcher;
+	struct tv_job *outer;
+	refcount_t refs; /* the table's, inner jobs' and events' */
+	struct tv_tally tally;
+	struct rcu_head rcu;
+};
+
+static DEFINE_HASHTABLE(jobs, 8);
+static DEFINE_SPINLOCK(jobs_lock);
+static atomic_t nr_jobs;
+
+static struct tv_job *job_at_or_above(const struct task_struct *task)
+{
+	struct tv_job *job;
+
+	if (!atomic_read(&nr_jobs))
+		return NULL;
+	/* The chain ends at the idle task. One that has been reaped no longer pins its parent. */
+	for (; task->pid && pid_alive(task); task = rcu_dereference(task->real_parent)) {
+		const struct pid *process = task->signal->pids[PIDTYPE_TGID];
+
+		hash_for_each_possible_rcu(jobs, job, node, (unsigned long)process)
+		{
+			if (job->watcher == process)
+				return job;
+		}
+	}
+	return NULL;
+}
+
+struct tv_job *tv_job_above(const struct task_struct *task)
+{
+	return job_at_or_above(rcu_dereference(task->real_parent));
+}
+
+void tv_job_add(struct tv_job *job, struct tv_key key, u64 n)
+{
+	for (; job; job = job->outer)
+		tv_tally_add(&job->tally, key, n, 0);
+}
+
+struct tv_job *tv_job_get(struct tv_job *job)
+{
+	/* A job that is being freed still leads to the one around it. */
+	while (job && !refcount_inc_not_zero(&job->refs))
+		job = job->outer;
+	return job;
+}
+
+static void free_job(struct rcu_head *rcu)
+{
+	struct tv_job *job = container_of(rcu, struct tv_job, rcu);
+
+	tv_tally_destroy(&job->tally);
+	put_pid(job->watcher);
+	kfree(job);
+}
+
+void tv_job_put(struct tv_job *job)
+{
+	while (job && refcount_dec_and_test(&job->refs)) {
+		struct tv_job *outer = job->outer;
+
+		call_rcu(&job->rcu, free_job);
+		job = outer;
+	}
+}
+
+struct tv_job *tv_job_begin(void)
+{
+	struct tv_job *job;
+
+	if (!atomic_add_unless(&nr_jobs, 1, MAX_JOBS))
+		return ERR_PTR(-EMFILE);
+	job = kzalloc(sizeof(*job), GFP_KERNEL_ACCOUNT);
+	if (!job || tv_tally_init(&job->tally, JOB_BITS)) {
+		kfree(job);
+		atomic_dec(&nr_jobs);
+		return ERR_PTR(-ENOMEM);
+	}
+	refcount_set(&job->refs, 1);
+	job->watcher = get_task_pid(current, PIDTYPE_TGID);
+
+	spin_lock(&jobs_lock);
+	rcu_read_lock();
+	job->outer = tv_job_get(job_at_or_above(current));
+	rcu_read_unlock();
+	hash_add_rcu(jobs, &job->node, (unsigned long)job->watcher);
+	spin_unlock(&jobs_lock);
+	return job;
+}
+
+void tv_job_end(struct tv_job *job)
+{
+	spin_lock(&jobs_lock);
+	hash_del_rcu(&job->node);
+	spin_unlock(&jobs_lock);
+	atomic_dec(&nr_jobs);
+	tv_job_put(job);
+}
+
+const struct tv_tally *tv_job_tally(const struct tv_job *job)
+{
+	return &job->tally;
+}
+
+void tv_jobs_exit(void)
+{
+	rcu_barrier();
+}

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* A job is the descendants of a process that asked to have them counted apart. Jobs nest. */
+#ifndef TV_JOB_H
+#define TV_JOB_H
+
+#include "tally.h"
+
+struct task_struct;
+struct tv_job;
+
+/* Begins a job below the calling process. Returns an ERR_PTR() on failure. */
+struct tv_job *tv_job_begin(void);
+void tv_job_end(struct tv_job *job);
+const struct tv_tally *tv_job_tally(const struct tv_job *job);
+
+/* The rest take and return NULL for no job, and none sleeps. */
+
+/* The innermost job that @task belongs to. Needs rcu_read_lock(); safe in NMI. */
+struct tv_job *tv_job_above(const struct task_struct *task);
+/* Adds to @job and to those around it. Safe in NMI. */
+void tv_job_add(struct tv_job *job, struct tv_key key, u64 n);
+
+/* Keeps a result of tv_job_above() past the RCU section, and returns it. */
+struct tv_job *tv_job_get(struct tv_job *job);
+void tv_job_put(struct tv_job *job);
+
+/* Waits until the last job has been freed. */
+void tv_jobs_exit(void);
+
+#endif
