@@ -1,0 +1,353 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * A recorder that loses data on purpose, then prints what it saw itself, as name=value lines under
+ * tracevet's counter names.
+ *
+ *	lose ring [--events N] [--redirect] [--inherit] [--twin]	page faults into a full ring
+ *	lose clean		the same, too few to be lost
+ *	lose throttle		cpu-clock above perf_event_max_sample_rate, which the caller lowers
+ *	lose aux [--pmu NAME]	the test PMU, with its AUX buffer left to fill now and then
+ *	lose open [--events N]	N opens that fail with ENOENT, from 64 threads at once
+ *
+ * --before CMD runs once the events are mapped and have lost some; only what follows is printed.
+ * --during CMD runs at the end, with the events stopped but still open.
+ * --twin adds an equal event that only its mapping keeps alive.
+ */
+#include <err.h>
+#include <errno.h>
+#include <getopt.h>
+#include <linux/perf_event.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include <tracevet/types.h>
+
+#define OPEN_THREADS 64
+
+static struct {
+	const char *before, *during, *pmu;
+	unsigned int nr_events;
+	bool redirect, inherit, twin;
+} opt = { .pmu = "intel_pt", .nr_events = 1 };
+
+/* What the records said. */
+struct seen {
+	u64 throttle, lost_samples;
+	u64 aux_records, aux_bytes, aux_truncated, aux_partial, aux_collision;
+};
+
+static size_t page_size;
+
+static int try_open(struct perf_event_attr *attr, int cpu)
+{
+	attr->size = sizeof(*attr);
+	attr->disabled = 1;
+	attr->read_format = PERF_FORMAT_LOST;
+	return (int)syscall(SYS_perf_event_open, attr, 0, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+}
+
+static int open_event(struct perf_event_attr *attr, int cpu)
+{
+	const int fd = try_open(attr, cpu);
+
+	if (fd < 0)
+		err(2, "perf_event_open");
+	return fd;
+}
+
+static void *map(int fd, size_t pages, size_t offset)
+{
+	void *base = mmap(NULL, pages * page_size, PROT_READ | PROT_WRITE, MAP_SHARED, fd,
+			  (off_t)offset);
+
+	if (base == MAP_FAILED)
+		err(2, "mmap");
+	return base;
+}
+
+static u64 lost_by(const int *fds, unsigned int n)
+{
+	u64 total = 0, values[2];
+
+	while (n--) {
+		if (read(fds[n], values, sizeof(values)) != sizeof(values))
+			err(2, "read");
+		total += values[1];
+	}
+	return total;
+}
+
+static void shell(const char *command)
+{
+	if (command && system(command))
+		errx(2, "failed: %s", command);
+}
+
+static void fault(unsigned int times)
+{
+	char *page =
+		mmap(NULL, page_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (page == MAP_FAILED)
+		err(2, "mmap");
+	while (times--) {
+		*(volatile char *)page = 1;
+		madvise(page, page_size, MADV_DONTNEED);
+	}
+	munmap(page, page_size);
+}
+
+static void sample_faults(unsigned int times)
+{
+	prctl(PR_TASK_PERF_EVENTS_ENABLE);
+	for (int i = 0; opt.inherit && i < 3; i++) {
+		if (!fork()) {
+			fault(times);
+			_exit(0);
+		}
+	}
+	fault(times);
+	while (wait(NULL) > 0)
+		;
+	prctl(PR_TASK_PERF_EVENTS_DISABLE);
+}
+
+/* Returns the descriptors and, in @nr_fds, how many. Inherited events are mapped per CPU. */
+static int *open_fault_events(unsigned int *nr_fds)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_SOFTWARE,
+		.config = PERF_COUNT_SW_PAGE_FAULTS,
+		.sample_period = 1,
+		.sample_type =
+			PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR,
+		.exclude_kernel = 1,
+		.inherit = opt.inherit,
+	};
+	const unsigned int nr_cpus = opt.inherit ? sysconf(_SC_NPROCESSORS_ONLN) : 1;
+	const unsigned int n = nr_cpus * opt.nr_events;
+	int *fds = calloc(n, sizeof(*fds));
+
+	if (!fds || (n > 1000 && setrlimit(RLIMIT_NOFILE, &(struct rlimit){ n + 64, n + 64 })))
+		err(2, "%u events", n);
+	for (unsigned int i = 0; i < n; i++) {
+		const unsigned int cpu = i % nr_cpus;
+
+		fds[i] = open_event(&attr, opt.inherit ? (int)cpu : -1);
+		if (!opt.redirect || i == cpu)
+			map(fds[i], 2, 0);
+		else if (ioctl(fds[i], PERF_EVENT_IOC_SET_OUTPUT, fds[cpu]))
+			err(2, "redirect");
+	}
+	if (opt.twin) {
+		const int fd = open_event(&attr, -1);
+
+		map(fd, 2, 0);
+		close(fd);
+	}
+	*nr_fds = n;
+	return fds;
+}
+
+static void lose_ring(bool clean)
+{
+	/* A sample takes 40 bytes. */
+	const unsigned int sharers = opt.redirect ? opt.nr_events : 1;
+	const unsigned int times = clean ? 10 : page_size / 40 / sharers + 200 / opt.nr_events + 2;
+	unsigned int n;
+	int *fds = open_fault_events(&n);
+	u64 earlier = 0;
+
+	if (opt.before) {
+		sample_faults(times);
+		earlier = lost_by(fds, n);
+		shell(opt.before);
+	}
+	sample_faults(times);
+	shell(opt.during);
+	printf("lost_records=%llu\n", (lost_by(fds, n) - earlier) * (opt.twin ? 2 : 1));
+	free(fds);
+}
+
+static void drain(struct perf_event_mmap_page *ring, struct seen *seen)
+{
+	const u64 head = __atomic_load_n(&ring->data_head, __ATOMIC_ACQUIRE);
+	const u64 *words = (const u64 *)((const char *)ring + ring->data_offset);
+	u64 tail = ring->data_tail;
+
+	while (tail < head) {
+		struct perf_event_header header;
+		u64 word[4];
+
+		for (size_t i = 0; i < ARRAY_SIZE(word); i++)
+			word[i] = words[(tail / 8 + i) % (ring->data_size / 8)];
+		memcpy(&header, word, sizeof(header));
+		seen->throttle += header.type == PERF_RECORD_THROTTLE;
+		seen->lost_samples += header.type == PERF_RECORD_LOST_SAMPLES ? word[1] : 0;
+		if (header.type == PERF_RECORD_AUX) {
+			seen->aux_records++;
+			seen->aux_bytes += word[2];
+			seen->aux_truncated += !!(word[3] & PERF_AUX_FLAG_TRUNCATED);
+			seen->aux_partial += !!(word[3] & PERF_AUX_FLAG_PARTIAL);
+			seen->aux_collision += !!(word[3] & PERF_AUX_FLAG_COLLISION);
+		}
+		tail += header.size;
+	}
+	__atomic_store_n(&ring->data_tail, tail, __ATOMIC_RELEASE);
+}
+
+/* Runs the event until *@count reaches @goal, for 30 s at most. */
+static void record_until(int fd, struct perf_event_mmap_page *ring, struct seen *seen,
+			 const u64 *count, u64 goal)
+{
+	const time_t deadline = time(NULL) + 30;
+
+	ioctl(fd, PERF_EVENT_IOC_ENABLE, 0);
+	while (*count < goal) {
+		drain(ring, seen);
+		if (time(NULL) > deadline)
+			errx(2, "the loss did not come");
+	}
+	ioctl(fd, PERF_EVENT_IOC_DISABLE, 0);
+	drain(ring, seen);
+}
+
+static void lose_throttle(void)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_SOFTWARE,
+		.config = PERF_COUNT_SW_CPU_CLOCK,
+		.sample_period = 200000,
+	};
+	const int fd = open_event(&attr, -1);
+	struct perf_event_mmap_page *ring = map(fd, 1 + 64, 0);
+	struct seen seen = { 0 };
+
+	shell(opt.before);
+	record_until(fd, ring, &seen, &seen.throttle, 5);
+	shell(opt.during);
+	printf("throttle=%llu\nlost_records=%llu\n", seen.throttle, lost_by(&fd, 1));
+}
+
+static u32 pmu_type(void)
+{
+	char path[256], text[16];
+	FILE *file;
+
+	snprintf(path, sizeof(path), "/sys/bus/event_source/devices/%s/type", opt.pmu);
+	file = fopen(path, "re");
+	if (!file || !fgets(text, sizeof(text), file))
+		err(2, "%s", path);
+	fclose(file);
+	return strtoul(text, NULL, 10);
+}
+
+static void lose_aux(void)
+{
+	struct perf_event_attr attr = { .type = pmu_type(), .exclude_kernel = 1 };
+	const int fd = open_event(&attr, -1);
+	struct perf_event_mmap_page *ring = map(fd, 1 + 64, 0);
+	struct seen seen = { 0 };
+
+	ring->aux_offset = ring->data_offset + ring->data_size;
+	ring->aux_size = page_size;
+	map(fd, 1, ring->aux_offset);
+	shell(opt.before);
+	for (u64 round = 1; round <= 3; round++) {
+		record_until(fd, ring, &seen, &seen.aux_truncated, round);
+		ring->aux_tail = ring->aux_head;
+	}
+	shell(opt.during);
+	printf("aux_records=%llu\naux_bytes=%llu\naux_truncated=%llu\naux_partial=%llu\n"
+	       "aux_collision=%llu\nlost_samples=%llu\nlost_records=%llu\n",
+	       seen.aux_records, seen.aux_bytes, seen.aux_truncated, seen.aux_partial,
+	       seen.aux_collision, seen.lost_samples, lost_by(&fd, 1));
+}
+
+static void *fail_opens(void *failures)
+{
+	static unsigned int started;
+
+	while (__atomic_fetch_add(&started, 1, __ATOMIC_RELAXED) < opt.nr_events) {
+		struct perf_event_attr attr = { .type = PERF_TYPE_SOFTWARE,
+						.config = 0xdead,
+						.exclude_kernel = 1 };
+
+		if (try_open(&attr, -1) < 0 && errno == ENOENT)
+			__atomic_fetch_add((u64 *)failures, 1, __ATOMIC_RELAXED);
+	}
+	return NULL;
+}
+
+static void lose_opens(void)
+{
+	pthread_t threads[OPEN_THREADS];
+	const size_t n = opt.nr_events < OPEN_THREADS ? opt.nr_events : OPEN_THREADS;
+	u64 failures = 0;
+
+	for (size_t i = 0; i < n; i++) {
+		if (pthread_create(&threads[i], NULL, fail_opens, &failures))
+			errx(2, "no more threads");
+	}
+	for (size_t i = 0; i < n; i++)
+		pthread_join(threads[i], NULL);
+	printf("ENOENT=%llu\n", failures);
+}
+
+static void parse_options(int argc, char **argv)
+{
+	static const struct option options[] = {
+		{ "before", required_argument, NULL, 'b' },
+		{ "during", required_argument, NULL, 'd' },
+		{ "events", required_argument, NULL, 'e' },
+		{ "pmu", required_argument, NULL, 'p' },
+		{ "redirect", no_argument, NULL, 'r' },
+		{ "inherit", no_argument, NULL, 'i' },
+		{ "twin", no_argument, NULL, 't' },
+		{},
+	};
+	int c;
+
+	while ((c = getopt_long(argc, argv, "", options, NULL)) != -1) {
+		if (c == '?')
+			exit(2);
+		opt.before = c == 'b' ? optarg : opt.before;
+		opt.during = c == 'd' ? optarg : opt.during;
+		opt.pmu = c == 'p' ? optarg : opt.pmu;
+		opt.nr_events = c == 'e' ? strtoul(optarg, NULL, 10) : opt.nr_events;
+		opt.redirect |= c == 'r';
+		opt.inherit |= c == 'i';
+		opt.twin |= c == 't';
+	}
+	if (optind != argc - 1 || !opt.nr_events)
+		errx(2, "usage: lose ring|clean|throttle|aux|open [OPTION]...");
+}
+
+int main(int argc, char **argv)
+{
+	const char *mode;
+
+	parse_options(argc, argv);
+	mode = argv[optind];
+	page_size = sysconf(_SC_PAGESIZE);
+	if (!strcmp(mode, "ring") || !strcmp(mode, "clean"))
+		lose_ring(*mode == 'c');
+	else if (!strcmp(mode, "throttle"))
+		lose_throttle();
+	else if (!strcmp(mode, "aux"))
+		lose_aux();
+	else if (!strcmp(mode, "open"))
+		lose_opens();
+	else
+		errx(2, "unknown mode %s", mode);
+	return 0;
+}
