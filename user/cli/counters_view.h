@@ -12,4 +12,8 @@ void counters_print(FILE *out, const struct tv_counters *set);
 /* Adds "sources" and "counters" to the open object. */
 void counters_json(struct tv_json *json, const struct tv_counters *set);
 
+/* Who counted, and over what time: a line above the table, or fields of the open object. */
+void counters_print_heading(FILE *out, const struct tv_counters *set);
+void counters_json_heading(struct tv_json *json, const struct tv_counters *set);
+
 #endif

@@ -98,11 +98,25 @@ void tv_counters_merge(struct tv_counters *set)
 	set->nr_rows = kept - set->rows + 1;
 }
 
+struct tv_counter *tv_counters_find(const struct tv_counters *set, const struct tv_counter *key)
+{
+	return set->nr_rows ? bsearch(key, set->rows, set->nr_rows, sizeof(*key), compare_rows) :
+			      NULL;
+}
+
 void tv_counters_drop_programs(struct tv_counters *set)
 {
 	tv_for_each_row(row, set)
 		row->program[0] = '\0';
 	tv_counters_merge(set);
+}
+
+static bool is_watched(const struct tv_counters *set, enum tv_perf_counter code)
+{
+	const char *name = tv_source_name(tv_source_of(TV_DOMAIN_PERF, code));
+	const struct tv_source *source = tv_counters_source(set, name);
+
+	return source && source->active;
 }
 
 int tv_counters_fill_zeros(struct tv_counters *set, struct tv_error *err)
@@ -114,10 +128,7 @@ int tv_counters_fill_zeros(struct tv_counters *set, struct tv_error *err)
 			present[row->code] = true;
 	}
 	for (u32 code = 0; code < TV_NR_PERF_COUNTERS; code++) {
-		const char *name = tv_source_name(tv_source_of(TV_DOMAIN_PERF, code));
-		const struct tv_source *source = tv_counters_source(set, name);
-
-		if (!present[code] && source && source->active &&
+		if (!present[code] && is_watched(set, code) &&
 		    !tv_counters_add(set, TV_DOMAIN_PERF, code))
 			return tv_fail(err, "counters: %m");
 	}
@@ -144,12 +155,10 @@ int tv_counters_subtract(struct tv_counters *set, const struct tv_counters *earl
 			 struct tv_error *err)
 {
 	tv_for_each_row(old, earlier) {
-		struct tv_counter *row = NULL;
+		struct tv_counter *row = tv_counters_find(set, old);
 
 		if (!old->count)
 			continue;
-		if (set->nr_rows)
-			row = bsearch(old, set->rows, set->nr_rows, sizeof(*row), compare_rows);
 		if (!row || row->count < old->count)
 			return tv_fail(
 				err, "%s %s fell from %llu to %llu, so that is not the earlier one",
@@ -178,6 +187,26 @@ u64 tv_counters_total(const struct tv_counters *set, enum tv_domain domain, u32 
 			total = add_capped(total, row->count);
 	}
 	return total;
+}
+
+int tv_counters_check_watched(const struct tv_counters *set, struct tv_error *err)
+{
+	for (size_t i = 0; i < set->nr_sources; i++) {
+		if (set->sources[i].active)
+			return 0;
+	}
+	return set->nr_sources ?
+		       tv_fail(err, "nothing is being counted: %s", set->sources[0].reason) :
+		       0;
+}
+
+bool tv_counters_see_loss(const struct tv_counters *set)
+{
+	for (u32 code = 0; code < TV_NR_PERF_COUNTERS; code++) {
+		if (is_watched(set, code))
+			return true;
+	}
+	return !set->nr_sources;
 }
 
 bool tv_counters_have_finding(const struct tv_counters *set)

@@ -34,6 +34,7 @@ struct tv_counters {
 	char epoch[40];
 	char producer[16]; /* "module" or "bpf" */
 	u64 start, time; /* the counts cover this span, in Unix seconds */
+	u64 max_age; /* of a daemon's snapshot, in seconds; else 0 */
 	struct tv_counter *rows;
 	size_t nr_rows, max_rows;
 	struct tv_source sources[TV_MAX_SOURCES];
@@ -62,6 +63,9 @@ const struct tv_source *tv_counters_source(const struct tv_counters *set, const 
 /* Sorts by domain, code and labels, and adds up rows that agree in all of them. */
 void tv_counters_merge(struct tv_counters *set);
 
+/* The row of a merged @set that has @key's domain, code, name and labels, or NULL. */
+struct tv_counter *tv_counters_find(const struct tv_counters *set, const struct tv_counter *key);
+
 /* Drops the program label and merges. */
 void tv_counters_drop_programs(struct tv_counters *set);
 
@@ -77,6 +81,12 @@ int tv_counters_subtract(struct tv_counters *set, const struct tv_counters *earl
 /* The sum of the rows of a code, on one @pmu or, for NULL, on all. */
 u64 tv_counters_total(const struct tv_counters *set, enum tv_domain domain, u32 code,
 		      const char *pmu);
+
+/* Fails, with a source's reason, if @set lists sources and none of them is active. */
+int tv_counters_check_watched(const struct tv_counters *set, struct tv_error *err);
+
+/* False if @set lists sources and no hook that would see the kernel lose data is active. */
+bool tv_counters_see_loss(const struct tv_counters *set);
 
 bool tv_counters_have_finding(const struct tv_counters *set);
 

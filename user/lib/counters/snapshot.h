@@ -26,6 +26,13 @@ int tv_snapshot_parse(struct tv_counters *set, struct tv_text *text, enum tv_sna
 		      struct tv_error *err);
 
 /*
+ * Reads the rows of @file and, if @text has them, the sources into the empty @set. A text that has
+ * programs in place of errors will do for both.
+ */
+int tv_snapshot_read(struct tv_counters *set, struct tv_text *text, enum tv_snapshot_file file,
+		     struct tv_error *err);
+
+/*
  * Reads the rows of @file, and the sources, into the empty @set. @path is a directory of such
  * files, or one file that holds them one after another.
  */

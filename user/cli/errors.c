@@ -1,0 +1,299 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include <stdlib.h>
+#include <time.h>
+
+#include <tracevet/number.h>
+
+#include "cli/commands.h"
+#include "cli/counters_view.h"
+#include "lib/counters/feed.h"
+#include "lib/counters/prometheus.h"
+#include "lib/counters/snapshot.h"
+
+#pragma weak tv_cpus_load
+#pragma weak tv_cpus_live
+#pragma weak tv_cpus_free
+
+#define NS_PER_S 1000000000LL
+
+enum output {
+	OUTPUT_TABLE,
+	OUTPUT_JSON,
+	OUTPUT_PROMETHEUS,
+	OUTPUT_SNAPSHOT,
+};
+
+struct request {
+	const char *from, *since;
+	s64 interval_ns;
+	u64 count; /* of intervals; 0 for no end */
+	enum output output;
+	bool check, by_program;
+};
+
+static enum tv_snapshot_file wanted_file(const struct request *req)
+{
+	return req->by_program ? TV_FILE_PROGRAMS : TV_FILE_ERRORS;
+}
+
+static int open_feed(struct tv_feed *feed, const struct request *req, struct tv_error *err)
+{
+	/* BPF starts from zero, so it has something to say only about an interval. */
+	return tv_feed_open(feed,
+			    TV_FEED_MODULE | TV_FEED_DAEMON | (req->interval_ns ? TV_FEED_BPF : 0) |
+				    (req->by_program ? TV_FEED_PROGRAMS : 0),
+			    err);
+}
+
+/* The CPUs are an extra here: the counters are worth having without them. */
+static void print_prometheus(const struct request *req, const struct tv_counters *set)
+{
+	struct tv_error ignored;
+	struct tv_cpus cpus;
+
+	if (!(req->from ? tv_cpus_load(&cpus, req->from, &ignored) :
+			  tv_cpus_live(&cpus, &ignored))) {
+		tv_prometheus_write_cpus(stdout, &cpus);
+		tv_cpus_free(&cpus);
+	}
+	tv_prometheus_write(stdout, set);
+}
+
+static int show(const struct request *req, const struct tv_counters *set)
+{
+	struct tv_json json = { .out = stdout };
+
+	switch (req->output) {
+	case OUTPUT_TABLE:
+		counters_print_heading(stdout, set);
+		counters_print(stdout, set);
+		break;
+	case OUTPUT_JSON:
+		tv_json_object(&json, NULL);
+		counters_json_heading(&json, set);
+		counters_json(&json, set);
+		tv_json_object_end(&json);
+		break;
+	case OUTPUT_PROMETHEUS:
+		print_prometheus(req, set);
+		break;
+	case OUTPUT_SNAPSHOT:
+		tv_snapshot_write(stdout, set, wanted_file(req), 0);
+		tv_snapshot_write(stdout, set, TV_FILE_SOURCES, 0);
+		break;
+	}
+	if (!req->check)
+		return EXIT_FINE;
+	if (tv_counters_have_finding(set))
+		return EXIT_FINDING;
+	return tv_counters_see_loss(set) ? EXIT_FINE : EXIT_CANNOT_TELL;
+}
+
+/* Shows what @set has gained over @earlier, and leaves just that in it. */
+static int show_since(const struct request *req, struct tv_counters *set,
+		      const struct tv_counters *earlier)
+{
+	struct tv_error err;
+	int status;
+
+	if (!strcasecmp(set->epoch, earlier->epoch))
+		return tv_counters_subtract(set, earlier, &err) ? cli_fail(&err) : show(req, set);
+
+	cli_warn(
+		"the counters have restarted in a new epoch: these are its totals, and what was lost before it is unknown");
+	status = show(req, set);
+	return req->check && status == EXIT_FINE ? EXIT_CANNOT_TELL : status;
+}
+
+static int read_once(const struct request *req, struct tv_counters *set, struct tv_error *err)
+{
+	struct tv_feed feed;
+	int ret;
+
+	if (req->from)
+		return tv_snapshot_load(set, req->from, wanted_file(req), err) ?:
+			       tv_counters_check_watched(set, err);
+	if (open_feed(&feed, req, err))
+		return -1;
+	ret = tv_feed_read(&feed, set, err);
+	tv_feed_close(&feed);
+	return ret;
+}
+
+static int run_once(const struct request *req)
+{
+	struct tv_counters set = { 0 }, earlier = { 0 };
+	struct tv_error err;
+	int status;
+
+	if ((req->since && tv_snapshot_load(&earlier, req->since, wanted_file(req), &err)) ||
+	    read_once(req, &set, &err))
+		status = cli_fail(&err);
+	else
+		status = req->since ? show_since(req, &set, &earlier) : show(req, &set);
+	tv_counters_free(&earlier);
+	tv_counters_free(&set);
+	return status;
+}
+
+/* Reads the feed and shows the change from @last, which it brings up to date. */
+static int next_interval(const struct request *req, struct tv_feed *feed, struct tv_counters *last)
+{
+	struct tv_counters now = { 0 }, change = { 0 };
+	struct tv_error err;
+	int status;
+
+	if (!feed->state || tv_feed_read(feed, &now, &err)) {
+		/* The module may have been unloaded; another source may do, now or later. */
+		tv_feed_close(feed);
+		if (open_feed(feed, req, &err) || tv_feed_read(feed, &now, &err)) {
+			tv_counters_free(&now);
+			return cli_fail(&err);
+		}
+	}
+	status = tv_counters_copy(&change, &now, &err) ? cli_fail(&err) :
+							 show_since(req, &change, last);
+	if (req->output == OUTPUT_TABLE)
+		putchar('\n');
+	tv_counters_free(&change);
+	tv_counters_free(last);
+	*last = now;
+	return status;
+}
+
+static void sleep_until_next(struct timespec *tick, s64 interval_ns)
+{
+	const s64 ns = tick->tv_nsec + interval_ns;
+
+	tick->tv_sec += ns / NS_PER_S;
+	tick->tv_nsec = ns % NS_PER_S;
+	clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, tick, NULL);
+}
+
+static int run_intervals(const struct request *req)
+{
+	struct tv_counters last = { 0 };
+	int status = EXIT_FINE;
+	struct timespec tick;
+	struct tv_error err;
+	struct tv_feed feed;
+
+	if (open_feed(&feed, req, &err) ||
+	    (req->since ? tv_snapshot_load(&last, req->since, wanted_file(req), &err) :
+			  tv_feed_read(&feed, &last, &err))) {
+		status = cli_fail(&err);
+		goto out;
+	}
+	clock_gettime(CLOCK_MONOTONIC, &tick);
+	for (u64 n = 0; status != EXIT_FINDING && (!req->count || n < req->count); n++) {
+		sleep_until_next(&tick, req->interval_ns);
+		status = next_interval(req, &feed, &last) ?: status;
+		if (fflush(stdout))
+			break;
+	}
+out:
+	tv_feed_close(&feed);
+	tv_counters_free(&last);
+	return status;
+}
+
+static int set_option(struct request *req, int option)
+{
+	double seconds;
+	char *end;
+
+	switch (option) {
+	case 'f':
+		req->from = optarg;
+		return 0;
+	case 's':
+		req->since = optarg;
+		return 0;
+	case 'c':
+		req->check = true;
+		return 0;
+	case 'b':
+		req->by_program = !strcasecmp(optarg, "program");
+		return req->by_program ? 0 :
+					 cli_usage_error("--by takes 'program', not '%s'", optarg);
+	case 'n':
+		if (!tv_parse_u64(optarg, &req->count) || !req->count)
+			return cli_usage_error("--count takes a number above 0, not '%s'", optarg);
+		return 0;
+	case 'i':
+		seconds = strtod(optarg, &end);
+		if ((*end && strcmp(end, "s") != 0) || !(seconds >= 0.01 && seconds <= 86400))
+			return cli_usage_error("--interval takes 0.01 to 86400 seconds, not '%s'",
+					       optarg);
+		req->interval_ns = (s64)(seconds * NS_PER_S);
+		return 0;
+	default:
+		if (req->output && req->output != (enum output)option)
+			return cli_usage_error("choose one of --json, --prometheus and --save");
+		req->output = option;
+		return 0;
+	}
+}
+
+static int run_errors(int argc, char **argv)
+{
+	static const struct option options[] = {
+		{ "by", required_argument, NULL, 'b' },
+		{ "check", no_argument, NULL, 'c' },
+		{ "count", required_argument, NULL, 'n' },
+		{ "from", required_argument, NULL, 'f' },
+		{ "interval", required_argument, NULL, 'i' },
+		{ "json", no_argument, NULL, OUTPUT_JSON },
+		{ "prometheus", no_argument, NULL, OUTPUT_PROMETHEUS },
+		{ "save", no_argument, NULL, OUTPUT_SNAPSHOT },
+		{ "since", required_argument, NULL, 's' },
+		{},
+	};
+	struct request req = { 0 };
+	bool totals_only;
+	int option;
+
+	while ((option = cli_option(argc, argv, options)) != -1) {
+		if (set_option(&req, option))
+			return EXIT_CANNOT_TELL;
+	}
+	totals_only = req.output == OUTPUT_PROMETHEUS || req.output == OUTPUT_SNAPSHOT;
+	if (optind < argc)
+		return cli_usage_error("unexpected argument '%s'", argv[optind]);
+	if (req.interval_ns && req.from)
+		return cli_usage_error("--interval watches this host, so it cannot go with --from");
+	if (req.count && !req.interval_ns)
+		return cli_usage_error("--count needs --interval");
+	if (totals_only && (req.interval_ns || req.since))
+		return cli_usage_error(
+			"--prometheus and --save give totals, so they cannot go with --interval or --since");
+	req.by_program |= totals_only;
+	return req.interval_ns ? run_intervals(&req) : run_once(&req);
+}
+
+const struct command cmd_errors = {
+	.name = "errors",
+	.summary = "show what tracing on this host has lost",
+	.help = "Usage: tracevet errors [OPTION]...\n"
+		"\n"
+		"Shows the loss and the errors counted on this host, and what to do about them.\n"
+		"It reads the module's files in debugfs, or else tracevetd's snapshot. Without\n"
+		"the module, --interval counts with BPF.\n"
+		"\n"
+		"Options:\n"
+		"  --by program  a row for each program\n"
+		"  --since FILE  only what was counted after this snapshot\n"
+		"  --interval S  what was counted in each S seconds, until interrupted\n"
+		"  --count N     stop after N intervals\n"
+		"  --from DIR    read a snapshot, a folder or a file, instead of this host\n"
+		"  --check       exit 1 on loss or errors; failed opens do not count\n"
+		"  --json        one JSON object a line\n"
+		"  --prometheus  Prometheus text, as from tracevetd\n"
+		"  --save        a snapshot, for --since and --from\n"
+		"\n"
+		"Examples:\n"
+		"  tracevet errors --by program\n"
+		"  tracevet errors --interval 5\n"
+		"  tracevet errors --save >before; ./job; tracevet errors --since before --check\n",
+	.run = run_errors,
+};

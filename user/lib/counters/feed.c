@@ -1,0 +1,45 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include "lib/base/plugin.h"
+#include "lib/counters/daemon.h"
+#include "lib/counters/module.h"
+
+static const struct tv_producer *find_producer(enum tv_feed_flags kind, struct tv_error *err)
+{
+	if (kind == TV_FEED_BPF)
+		return tv_plugin_load(TV_BPF_PLUGIN, TV_BPF_SYMBOL, err);
+	return kind == TV_FEED_MODULE ? &tv_module_producer : &tv_daemon_producer;
+}
+
+int tv_feed_open(struct tv_feed *feed, unsigned int flags, struct tv_error *err)
+{
+	static const enum tv_feed_flags kinds[] = { TV_FEED_MODULE, TV_FEED_BPF, TV_FEED_DAEMON };
+	struct tv_error why;
+
+	*feed = (struct tv_feed){ 0 };
+	err->text[0] = '\0';
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
+		if (!(flags & kinds[i]))
+			continue;
+		feed->kind = kinds[i];
+		feed->producer = find_producer(kinds[i], &why);
+		feed->state = feed->producer ? feed->producer->open(flags, &why) : NULL;
+		if (feed->state)
+			return 0;
+		tv_error_set(err, "%s%s%s", err->text, err->text[0] ? "; " : "", why.text);
+	}
+	*feed = (struct tv_feed){ 0 };
+	return -1;
+}
+
+int tv_feed_read(struct tv_feed *feed, struct tv_counters *set, struct tv_error *err)
+{
+	tv_counters_free(set);
+	return feed->producer->read(feed->state, set, err);
+}
+
+void tv_feed_close(struct tv_feed *feed)
+{
+	if (feed->state)
+		feed->producer->close(feed->state);
+	*feed = (struct tv_feed){ 0 };
+}
