@@ -69,10 +69,10 @@ static inline void tv_cpuid_pt(struct tv_x86_id *id, tv_cpuid_fn *query, void *c
 {
 	struct tv_cpuid_regs first, second = {};
 
-	if (!query(ctx, TV_LEAF_PT, 0, &first) ||
-	    (first.eax && !query(ctx, TV_LEAF_PT, 1, &second)))
+	if (!query(ctx, TV_LEAF_PT, 0, &first))
 		return;
 	id->has_pt_regs = true;
+	id->no_pt_subleaf = first.eax && !query(ctx, TV_LEAF_PT, 1, &second);
 	id->pt_regs[TV_PT_0_EBX] = first.ebx;
 	id->pt_regs[TV_PT_0_ECX] = first.ecx;
 	id->pt_regs[TV_PT_1_EAX] = second.eax;

@@ -25,6 +25,7 @@ struct tv_x86_id {
 	bool hybrid;
 	bool pt;
 	bool has_pt_regs;
+	bool no_pt_subleaf; /* of those, a dump lacks the TV_PT_1_ ones */
 	u32 signature; /* leaf 1 EAX */
 	u32 core_type; /* Intel: leaf 0x1a EAX. AMD: bits 31:28 of leaf 0x80000026 EBX, in place. */
 	u32 pt_regs[TV_PT_NR_REGS];

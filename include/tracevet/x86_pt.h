@@ -41,7 +41,21 @@ static inline const struct tv_pt_field *tv_pt_field(enum tv_pt_cap cap)
 	return &fields[cap];
 }
 
-/* 0 unless id->has_pt_regs. */
+static inline bool tv_pt_reg_is_known(const struct tv_x86_id *id, enum tv_pt_reg reg)
+{
+	return id->has_pt_regs && !(id->no_pt_subleaf && reg >= TV_PT_1_EAX);
+}
+
+/* As a key of the cpus file and of JSON. */
+static inline const char *tv_pt_reg_name(enum tv_pt_reg reg)
+{
+	static const char names[][16] = { "leaf14_0_ebx", "leaf14_0_ecx", "leaf14_1_eax",
+					  "leaf14_1_ebx" };
+
+	return names[reg];
+}
+
+/* 0 where its register is not known. */
 static inline u32 tv_pt_cap(const struct tv_x86_id *id, enum tv_pt_cap cap)
 {
 	const struct tv_pt_field *field = tv_pt_field(cap);

@@ -9,7 +9,7 @@
 /* A table with a row for each core type, then a line on any CPUs that it does not describe. */
 void cpu_types_print(FILE *out, const struct tv_cpus *cpus, unsigned int indent);
 
-/* Adds "core_types", "offline" and "unread" to the open object. */
+/* Adds "core_types", "offline", "unread" and any "note" to the open object. */
 void cpu_types_json(struct tv_json *json, const struct tv_cpus *cpus);
 
 #endif

@@ -35,8 +35,9 @@ struct tv_cpus {
 	struct tv_core_type *types; /* at least one, in the order of their first CPUs */
 	unsigned int nr_types;
 	char *offline; /* a list like "0-3,8", or "" */
-	char *unread; /* likewise: online, but out of this process's reach */
+	char *unread; /* likewise: out of this process's reach, or blank in a dump */
 	bool one_id_block; /* an old Arm kernel gave one CPU's identity for all of them */
+	bool no_flags; /* an x86 cpuinfo lacks the line that would show Intel PT */
 	struct tv_cpu_slot *slots; /* by CPU number; private */
 	unsigned int nr_slots;
 };

@@ -38,8 +38,7 @@ static bool parse_pvr(u32 *pvr, const char *text)
 
 bool tv_cpu_id_parse(struct tv_cpu_id *id, enum tv_arch arch, const char *text)
 {
-	memset(id, 0, sizeof(*id));
-	id->arch = arch;
+	tv_cpu_id_init(id, arch);
 	switch (arch) {
 	case TV_ARCH_X86:
 		return parse_x86(&id->x86, text);

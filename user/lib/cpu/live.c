@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* This machine's CPUs. An identity is only ever read on the CPU that it belongs to. */
+#include <sched.h>
+
+#include <tracevet/cpu_record.h>
+
+#include "lib/counters/module.h"
+#include "lib/cpu/reader.h"
+
+#define SYSFS_CPU_DIR "/sys/devices/system/cpu/"
+#define CPU_LIST_LIMIT (1 << 20)
+
+/* The most that Linux can be built for. */
+#define KERNEL_MAX_CPUS 8192
+
+struct mask {
+	cpu_set_t sets[KERNEL_MAX_CPUS / CPU_SETSIZE];
+};
+
+/* The kernel emulates the privileged reads on arm64 and POWER. */
+static void identify_here(struct tv_cpu_id *id)
+{
+#if defined(__x86_64__)
+	tv_cpu_id_init(id, TV_ARCH_X86);
+	tv_cpuid_identify(&id->x86, tv_cpuid_here, NULL);
+#elif defined(__aarch64__)
+	u64 midr;
+
+	asm volatile("mrs %0, midr_el1" : "=r"(midr));
+	tv_cpu_id_init(id, TV_ARCH_ARM);
+	id->arm.midr = midr;
+#elif defined(__powerpc64__)
+	u64 pvr;
+
+	asm volatile("mfpvr %0" : "=r"(pvr));
+	tv_cpu_id_init(id, TV_ARCH_PPC);
+	id->ppc.pvr = pvr;
+#else
+#error "tracevet runs on x86-64, arm64 and ppc64le"
+#endif
+}
+
+/* Fails for a CPU outside the cpuset, and for one that goes offline meanwhile. */
+static bool identify_on(unsigned int cpu, struct tv_cpu_id *id)
+{
+	struct mask only = {};
+
+	CPU_SET_S(cpu, sizeof(only), only.sets);
+	if (sched_setaffinity(0, sizeof(only), only.sets))
+		return false;
+	identify_here(id);
+	return sched_getcpu() == (int)cpu;
+}
+
+/* Only the kernel knows x86 microcode and POWER's architected PVR; @told is its /proc/cpuinfo. */
+static int add_cpu(struct tv_cpus *cpus, unsigned int cpu, const struct tv_cpus *told,
+		   struct tv_error *err)
+{
+	const u32 state = tv_cpu_state(told, cpu);
+	struct tv_cpu_id id;
+	u32 microcode = 0;
+
+	if (!identify_on(cpu, &id))
+		return tv_cpus_add_unknown(cpus, cpu, TV_SLOT_UNREAD, err);
+	if (state >= TV_SLOT_FIRST_TYPE) {
+		const struct tv_cpu_id *other = &told->types[state - TV_SLOT_FIRST_TYPE].id;
+
+		microcode = told->slots[cpu].microcode;
+		if (id.arch == TV_ARCH_PPC && other->arch == TV_ARCH_PPC)
+			id.ppc.architected_pvr = other->ppc.architected_pvr;
+	}
+	return tv_cpus_add(cpus, cpu, &id, microcode, err);
+}
+
+/* Gives @state to the CPUs in a sysfs list that have none yet. Containers may hide the lists. */
+static int add_listed(struct tv_cpus *cpus, const char *path, enum tv_slot_state state,
+		      struct tv_error *err)
+{
+	struct tv_text list;
+	u32 cpu, last;
+	int ret = 0;
+
+	if (tv_text_load(&list, path, CPU_LIST_LIMIT, err))
+		return 0;
+	for (const char *p = list.next; !ret && tv_take_number(&p, 10, &cpu); p += *p == ',') {
+		last = cpu;
+		if (*p == '-') {
+			p++;
+			tv_take_number(&p, 10, &last);
+		}
+		for (; !ret && cpu <= last; cpu++) {
+			if (tv_cpu_state(cpus, cpu) == TV_SLOT_ABSENT)
+				ret = tv_cpus_add_unknown(cpus, cpu, state, err);
+		}
+	}
+	tv_text_free(&list);
+	return ret;
+}
+
+static int visit_cpus(struct tv_cpus *cpus, struct tv_error *err)
+{
+	struct tv_cpus told = {};
+	struct mask allowed;
+	int ret = 0;
+
+	/* Asking for every CPU yields those that are online and in the cpuset. */
+	memset(&allowed, 0xff, sizeof(allowed));
+	if (sched_setaffinity(0, sizeof(allowed), allowed.sets) ||
+	    sched_getaffinity(0, sizeof(allowed), allowed.sets))
+		return tv_fail(
+			err,
+			"cannot move between CPUs: %m; 'tracevet cpu --from /proc/cpuinfo' does not need to");
+#ifndef __aarch64__
+	tv_cpus_load(&told, "/proc/cpuinfo", err);
+#endif
+	for (unsigned int cpu = 0; !ret && cpu < KERNEL_MAX_CPUS; cpu++) {
+		if (CPU_ISSET_S(cpu, sizeof(allowed), allowed.sets))
+			ret = add_cpu(cpus, cpu, &told, err);
+	}
+	tv_cpus_free(&told);
+	return ret;
+}
+
+int tv_cpus_probe(struct tv_cpus *cpus, struct tv_error *err)
+{
+	struct mask before;
+	int ret;
+
+	*cpus = (struct tv_cpus){ .source = TV_CPU_LIVE };
+	if (sched_getaffinity(0, sizeof(before), before.sets))
+		return tv_fail(err, "sched_getaffinity: %m");
+	ret = visit_cpus(cpus, err);
+	sched_setaffinity(0, sizeof(before), before.sets);
+
+	if (ret || add_listed(cpus, SYSFS_CPU_DIR "online", TV_SLOT_UNREAD, err) ||
+	    add_listed(cpus, SYSFS_CPU_DIR "present", TV_SLOT_OFFLINE, err) ||
+	    tv_cpus_finish(cpus, err)) {
+		tv_cpus_free(cpus);
+		return -1;
+	}
+	return 0;
+}
+
+int tv_cpus_live(struct tv_cpus *cpus, struct tv_error *err)
+{
+	if (tv_cpus_load(cpus, TV_DEBUGFS_DIR "/" TV_CPUS_FILE, err))
+		return tv_cpus_probe(cpus, err);
+	cpus->source = TV_CPU_MODULE;
+	return 0;
+}
