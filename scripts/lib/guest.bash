@@ -4,7 +4,7 @@
 # shellcheck disable=SC2154
 
 GUEST_PACKAGES=(busybox-static bash bats jq util-linux linux-perf libbpf-dev libzstd-dev
-	libmicrohttpd-dev libevent-dev)
+	libmicrohttpd-dev)
 GUEST_PACKAGES_X86=(libipt2)
 GUEST_MODULES=(virtio_pci virtio_blk virtio_console squashfs)
 
@@ -16,7 +16,7 @@ fill_root() {
 	ln -sf busybox "$1/usr/bin/sh"
 	[ -e "$1/usr/bin/env" ] || ln -s busybox "$1/usr/bin/env"
 	mksquashfs "$1/usr" "$1/usr.img" -quiet -no-progress -all-root -noI -noD -noF -noX \
-		-no-duplicates -b 16K -wildcards -e include '... *.a' >&2
+		-no-duplicates -b 64K -wildcards -e include '... *.a' >&2
 }
 
 # Prints the root's directory.
