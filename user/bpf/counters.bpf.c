@@ -80,7 +80,7 @@ static bool may_have_row(const struct row_key *key)
 	const u8 present = 1;
 	long err;
 
-	if (nr_rows >= MAX_NAMED_ROWS)
+	if (nr_rows >= MAX_NAMED_ROWS || !key->program[0])
 		return false;
 	if (bpf_map_lookup_elem(&programs, key->program))
 		return true;
@@ -96,7 +96,6 @@ static u32 index_of(struct row_key *key)
 
 	if (!known && !may_have_row(key)) {
 		__builtin_memset(key->program, 0, sizeof(key->program));
-		__builtin_memcpy(key->program, TV_OTHER, sizeof(TV_OTHER));
 		known = bpf_map_lookup_elem(&row_index, key);
 	}
 	if (known)
@@ -166,13 +165,11 @@ static struct task_struct *current_task(void)
 	return (struct task_struct *)bpf_get_current_task();
 }
 
-/* Returns whether @task's counts are wanted. Without a @task, they go to "other". */
+/* Returns whether @task's counts are wanted. Without a @task they get no name. */
 static bool label_program(struct tv_rule_ctx *labels, struct task_struct *task)
 {
-	if (!task || task == TASK_TOMBSTONE) {
-		__builtin_memcpy(labels->key.program, TV_OTHER, sizeof(TV_OTHER));
+	if (!task || task == TASK_TOMBSTONE)
 		return !job_only;
-	}
 	BPF_CORE_READ_STR_INTO(&labels->key.program, task, group_leader, comm);
 	return is_watched(task);
 }
@@ -382,7 +379,7 @@ SEC("iter/task_vma")
 int find_mapped_events(struct bpf_iter__task_vma *ctx)
 {
 	struct vm_area_struct *vma = ctx->vma;
-	struct file *file = BPF_CORE_READ(vma, vm_file);
+	struct file *file = vma ? vma->vm_file : NULL;
 
 	return file ? remember_file(file, ctx->task) : 0;
 }

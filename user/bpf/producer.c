@@ -320,9 +320,9 @@ static int read_rows(const struct producer *bpf, struct tv_counters *set, struct
 		if (row->domain == TV_DOMAIN_PERF)
 			snprintf(row->pmu, sizeof(row->pmu), "%s", tv_pmu_label(from->key.pmu));
 		if (bpf->flags & TV_FEED_PROGRAMS)
-			memcpy(row->program, from->key.program, sizeof(row->program));
+			snprintf(row->program, sizeof(row->program), "%s",
+				 *from->key.program ? from->key.program : TV_OTHER);
 	}
-	tv_counters_merge(set);
 	return 0;
 }
 
@@ -331,9 +331,10 @@ static int producer_read(void *state, struct tv_counters *set, struct tv_error *
 	const struct producer *bpf = state;
 
 	*set = bpf->blank;
-	if (run(bpf->skel->progs.harvest, 0, err) || read_rows(bpf, set, err))
+	if (run(bpf->skel->progs.harvest, 0, err) || read_rows(bpf, set, err) ||
+	    read_sources(bpf, set, err))
 		return -1;
-	return read_sources(bpf, set, err);
+	return tv_counters_fill_zeros(set, err);
 }
 
 TV_EXPORT const struct tv_producer tv_bpf_producer = {

@@ -9,13 +9,13 @@
 #define MAX_EVENTS 131072
 
 /* The last rows go to the program "other" only, so that a full table still adds up. */
-#define MAX_ROWS 2048
-#define MAX_NAMED_ROWS (MAX_ROWS - 256)
+#define MAX_ROWS 4096
+#define MAX_NAMED_ROWS (MAX_ROWS - 512)
 
 struct row_key {
 	u32 domain, code;
 	char pmu[TV_PMU_SIZE]; /* the kernel's own name, before tv_pmu_label() */
-	char program[TV_PROGRAM_SIZE];
+	char program[TV_PROGRAM_SIZE]; /* empty for "other" */
 };
 
 /* The key is valid, and stays as it is, once the count is not 0. Two rows may have one key. */

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* The directory of world-readable files that tracevetd keeps. */
+#ifndef TV_DAEMON_DIRECTORY_H
+#define TV_DAEMON_DIRECTORY_H
+
+#include "lib/base/error.h"
+
+struct directory {
+	const char *path;
+	int fd;
+	int lock_fd;
+};
+
+struct document {
+	const char *name;
+	char *text;
+	size_t size;
+};
+
+/* Makes @path if need be, and fails if another tracevetd keeps it. */
+int directory_open(struct directory *dir, const char *path, struct tv_error *err);
+void directory_close(struct directory *dir);
+
+/* Replaces no file until all are written, so a full disk leaves the last good set in place. */
+int directory_publish(struct directory *dir, const struct document *docs, size_t count,
+		      struct tv_error *err);
+
+/* Writes all of @doc to @fd. Sets errno on failure. */
+int document_write(const struct document *doc, int fd);
+
+#endif

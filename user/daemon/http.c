@@ -1,0 +1,225 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * A request does no work but to send the text that was last handed over. Memory is bounded by the
+ * number of clients and the room that each has. When all places are taken, the client that has
+ * gone longest without finishing a request makes way, so slow ones cannot keep a scrape out.
+ */
+#include <poll.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <microhttpd.h>
+
+#include "daemon/clock.h"
+#include "daemon/http.h"
+#include "lib/base/plugin.h"
+
+#define MAX_CLIENTS 256
+#define CLIENT_MEMORY 8192 /* for a request's headers and the response's */
+#define IDLE_SECONDS 10
+#define GRACE_MS 100 /* in which a client keeps its place */
+
+struct client {
+	struct MHD_Connection *connection; /* NULL in a free place */
+	s64 since_ms;
+};
+
+struct http {
+	struct MHD_Daemon *mhd;
+	struct MHD_Response *metrics;
+	s64 metrics_ms, max_age_ms;
+	struct client clients[MAX_CLIENTS];
+	unsigned int nr_clients;
+	bool place_freed;
+};
+
+static enum MHD_Result refuse(struct MHD_Connection *connection, unsigned int status,
+			      const char *text)
+{
+	struct MHD_Response *response =
+		MHD_create_response_from_buffer(strlen(text), (void *)text, MHD_RESPMEM_PERSISTENT);
+	enum MHD_Result result;
+
+	if (!response)
+		return MHD_NO;
+	MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, "text/plain");
+	MHD_add_response_header(response, MHD_HTTP_HEADER_ALLOW, "GET, HEAD");
+	result = MHD_queue_response(connection, status, response);
+	MHD_destroy_response(response);
+	return result;
+}
+
+/* Called after the headers, for each part of a body, and at the end of the request. */
+static enum MHD_Result on_request(void *state, struct MHD_Connection *connection, const char *url,
+				  const char *method, const char *version __attribute__((unused)),
+				  const char *body __attribute__((unused)), size_t *body_size,
+				  void **begun)
+{
+	struct http *http = state;
+	struct client *client =
+		MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)
+			->socket_context;
+	const s64 now = clock_ms();
+
+	if (*body_size || !client)
+		return MHD_NO;
+	if (strcmp(method, MHD_HTTP_METHOD_GET) != 0 && strcmp(method, MHD_HTTP_METHOD_HEAD) != 0)
+		return refuse(connection, MHD_HTTP_METHOD_NOT_ALLOWED, "Use GET.\n");
+	if (strcmp(url, "/metrics") != 0)
+		return refuse(connection, MHD_HTTP_NOT_FOUND, "The metrics are at /metrics.\n");
+	/* An answer before the end of the request would close the connection. */
+	if (!*begun) {
+		*begun = client;
+		return MHD_YES;
+	}
+	client->since_ms = now;
+	if (now - http->metrics_ms > http->max_age_ms)
+		return refuse(connection, MHD_HTTP_SERVICE_UNAVAILABLE,
+			      "tracevetd has stopped reading the counters.\n");
+	return MHD_queue_response(connection, MHD_HTTP_OK, http->metrics);
+}
+
+static void on_connection(void *state, struct MHD_Connection *connection, void **context,
+			  enum MHD_ConnectionNotificationCode code)
+{
+	struct http *http = state;
+	struct client *client = *context;
+
+	if (code == MHD_CONNECTION_NOTIFY_CLOSED && client) {
+		client->connection = NULL;
+		http->place_freed |= http->nr_clients-- == MAX_CLIENTS;
+	} else if (code == MHD_CONNECTION_NOTIFY_STARTED && http->nr_clients < MAX_CLIENTS) {
+		for (client = http->clients; client->connection; client++)
+			;
+		*client = (struct client){ connection, clock_ms() };
+		*context = client;
+		http->nr_clients++;
+	}
+}
+
+static void evict_slowest(const struct http *http)
+{
+	const struct client *slowest = http->clients;
+
+	for (const struct client *client = slowest; client < http->clients + MAX_CLIENTS;
+	     client++) {
+		if (client->since_ms < slowest->since_ms)
+			slowest = client;
+	}
+	if (clock_ms() - slowest->since_ms >= GRACE_MS)
+		shutdown(MHD_get_connection_info(slowest->connection,
+						 MHD_CONNECTION_INFO_CONNECTION_FD)
+				 ->connect_fd,
+			 SHUT_RDWR);
+}
+
+/* Returns how many milliseconds may pass before the next call, or -1 for any number. */
+static int serve_clients(struct http *http)
+{
+	MHD_UNSIGNED_LONG_LONG timeout;
+
+	http->place_freed = false;
+	MHD_run(http->mhd);
+	/* The library stops listening while it is full, and starts again only when it next runs. */
+	if (http->place_freed)
+		return 0;
+	if (MHD_get_timeout(http->mhd, &timeout) != MHD_YES)
+		return -1;
+	if (http->nr_clients < MAX_CLIENTS)
+		return (int)timeout;
+	evict_slowest(http);
+	return timeout < GRACE_MS ? (int)timeout : GRACE_MS;
+}
+
+/* A client that is part of the way through the old text keeps it until it is done. */
+static int replace_metrics(struct http *http, int fd)
+{
+	struct MHD_Response *response = NULL;
+	struct stat st;
+	char *text = fstat(fd, &st) ? NULL : malloc(st.st_size);
+
+	if (text && pread(fd, text, st.st_size, 0) == st.st_size)
+		response = MHD_create_response_from_buffer(st.st_size, text, MHD_RESPMEM_MUST_FREE);
+	if (!response) {
+		free(text);
+		return -1;
+	}
+	MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE,
+				"text/plain; version=0.0.4; charset=utf-8");
+	if (http->metrics)
+		MHD_destroy_response(http->metrics);
+	http->metrics = response;
+	http->metrics_ms = clock_ms();
+	return 0;
+}
+
+/* Returns 1, or 0 at the end of the channel, or -1. */
+static int receive_metrics(struct http *http, int channel, struct tv_error *err)
+{
+	union http_control control;
+	char byte;
+	struct iovec iov = { &byte, 1 };
+	struct msghdr message = {
+		.msg_iov = &iov,
+		.msg_iovlen = 1,
+		.msg_control = &control,
+		.msg_controllen = sizeof(control),
+	};
+	const ssize_t got = recvmsg(channel, &message, 0);
+	int fd, ret = 1;
+
+	if (!got)
+		return 0;
+	if (got < 0 || !CMSG_FIRSTHDR(&message))
+		return tv_fail(err, "cannot receive the metrics");
+	memcpy(&fd, CMSG_DATA(&control.header), sizeof(fd));
+	if (replace_metrics(http, fd))
+		ret = tv_fail(err, "cannot read the metrics: %m");
+	close(fd);
+	return ret;
+}
+
+static int serve_until_closed(struct http *http, int channel, struct tv_error *err)
+{
+	struct pollfd fds[] = {
+		{ channel, .events = POLLIN },
+		{ MHD_get_daemon_info(http->mhd, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd,
+		  .events = POLLIN },
+	};
+	int ret = 1;
+
+	while (ret > 0) {
+		if (poll(fds, ARRAY_SIZE(fds), serve_clients(http)) > 0 && fds[0].revents)
+			ret = receive_metrics(http, channel, err);
+	}
+	return ret;
+}
+
+static int serve(int listener, int channel, unsigned int max_age, struct tv_error *err)
+{
+	struct http http = { .max_age_ms = max_age * 1000LL };
+	int ret = receive_metrics(&http, channel, err);
+
+	if (ret <= 0)
+		return ret;
+	/* clang-format off */
+	http.mhd = MHD_start_daemon(MHD_USE_EPOLL | MHD_USE_TURBO, 0, NULL, NULL, on_request, &http,
+				    MHD_OPTION_LISTEN_SOCKET, listener,
+				    MHD_OPTION_CONNECTION_LIMIT, MAX_CLIENTS,
+				    MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)CLIENT_MEMORY,
+				    MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS,
+				    MHD_OPTION_NOTIFY_CONNECTION, on_connection, &http,
+				    MHD_OPTION_END);
+	/* clang-format on */
+	if (http.mhd) {
+		ret = serve_until_closed(&http, channel, err);
+		MHD_stop_daemon(http.mhd);
+	} else {
+		ret = tv_fail(err, "cannot start the HTTP server: %m");
+	}
+	MHD_destroy_response(http.metrics);
+	return ret;
+}
+
+TV_EXPORT const struct http_server tv_http_server = { serve };

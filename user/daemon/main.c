@@ -1,0 +1,172 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ *	module or BPF --> tracevetd --> DIR/{cpus,errors,programs,sources,tracevet.prom}
+ *	                      |
+ *	                      +-------> tracevetd-http, as nobody --> /metrics
+ *
+ * The counters are read on a timer and never for a request, so no client can make work for the
+ * process that has the privileges.
+ */
+#include <err.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "daemon/clock.h"
+#include "daemon/listener.h"
+#include "daemon/options.h"
+#include "daemon/publish.h"
+#include "daemon/watch.h"
+#include "lib/base/escape.h"
+
+/* A reading like the last is published this seldom. Readers put up with two that fail to come. */
+#define HEARTBEAT_MS 5000
+#define HEARTBEATS_TO_STALE 3
+
+struct daemon {
+	struct watch watch;
+	struct publisher publisher;
+	struct tv_counters last;
+	s64 heartbeat_due_ms;
+	struct tv_error trouble; /* why the files are not up to date, or empty */
+};
+
+static bool same_counts(const struct tv_counters *a, const struct tv_counters *b)
+{
+	if (strcmp(a->epoch, b->epoch) != 0 || a->nr_rows != b->nr_rows ||
+	    a->nr_sources != b->nr_sources)
+		return false;
+	for (size_t i = 0; i < a->nr_rows; i++) {
+		if (a->rows[i].count != b->rows[i].count)
+			return false;
+	}
+	for (size_t i = 0; i < a->nr_sources; i++) {
+		if (a->sources[i].active != b->sources[i].active ||
+		    a->sources[i].missed != b->sources[i].missed)
+			return false;
+	}
+	return true;
+}
+
+static void log_changes(const struct tv_counters *last, const struct tv_counters *set)
+{
+	const bool is_new = !last->nr_sources || strcmp(last->epoch, set->epoch) != 0;
+
+	if (!*set->producer) {
+		if (is_new)
+			warnx("nothing is counting: %s", tv_escaped(set->sources[0].reason));
+		return;
+	}
+	if (is_new)
+		warnx("counting with %s, epoch %s", set->producer, set->epoch);
+	for (size_t i = 0; i < set->nr_sources; i++) {
+		const struct tv_source *source = &set->sources[i];
+
+		if (!source->active && (is_new || last->sources[i].active))
+			warnx("%s is unavailable: %s", source->name, tv_escaped(source->reason));
+	}
+}
+
+/* Lasting trouble, such as a full disk, is logged once. */
+static void log_trouble(struct tv_error *last, const struct tv_error *trouble)
+{
+	if (*trouble->text && !*last->text)
+		warnx("%s; the last good files stay in place", tv_escaped(trouble->text));
+	if (!*trouble->text && *last->text)
+		warnx("the files are up to date again");
+	*last = *trouble;
+}
+
+static void refresh(struct daemon *daemon)
+{
+	const s64 now = clock_ms();
+	struct tv_error trouble = { "" };
+	struct tv_counters set = { 0 };
+
+	watch_read(&daemon->watch, &set);
+	if (now >= daemon->heartbeat_due_ms || !same_counts(&daemon->last, &set)) {
+		publish(&daemon->publisher, &set, &trouble);
+		log_changes(&daemon->last, &set);
+		log_trouble(&daemon->trouble, &trouble);
+		daemon->heartbeat_due_ms = now + HEARTBEAT_MS;
+	}
+	tv_counters_free(&daemon->last);
+	daemon->last = set;
+}
+
+/* Any signal brings one more reading, so the files that are left behind are up to date. */
+static int run(struct daemon *daemon, unsigned int interval_ms, const sigset_t *signals)
+{
+	const struct timespec interval = { interval_ms / 1000, interval_ms % 1000 * 1000000L };
+	int received = 0;
+
+	refresh(daemon);
+	while (received != SIGTERM && received != SIGINT) {
+		received = sigtimedwait(signals, NULL, &interval);
+		if (received == SIGCHLD && server_has_ended(&daemon->publisher.server)) {
+			warnx("the HTTP server has ended");
+			return EXIT_CANNOT_RUN;
+		}
+		refresh(daemon);
+	}
+	return EXIT_SUCCESS;
+}
+
+static int start(struct publisher *pub, const struct options *options, struct tv_error *err)
+{
+	const unsigned int period_ms =
+		options->interval_ms > HEARTBEAT_MS ? options->interval_ms : HEARTBEAT_MS;
+
+	pub->max_age = HEARTBEATS_TO_STALE * period_ms / 1000;
+	if (options->listen) {
+		const int listener = listener_open(options->listen, err);
+
+		if (listener < 0 || server_start(&pub->server, listener, pub->max_age, err))
+			return -1;
+		listener_announce(listener);
+		close(listener);
+	}
+	if (!directory_open(&pub->dir, options->dir, err))
+		return 0;
+	server_stop(&pub->server);
+	return -1;
+}
+
+/* The server inherits the mask, so a signal to both processes ends the daemon in good order. */
+static void block_signals(sigset_t *signals)
+{
+	sigemptyset(signals);
+	sigaddset(signals, SIGTERM);
+	sigaddset(signals, SIGINT);
+	sigaddset(signals, SIGHUP);
+	sigaddset(signals, SIGCHLD);
+	sigprocmask(SIG_BLOCK, signals, NULL);
+	signal(SIGCHLD, SIG_DFL);
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+}
+
+int main(int argc, char **argv)
+{
+	static struct daemon daemon;
+	struct options options;
+	struct tv_error err;
+	sigset_t signals;
+	int status;
+
+	options_parse(&options, argc, argv);
+	umask(022);
+	setlinebuf(stderr);
+	block_signals(&signals);
+	if (start(&daemon.publisher, &options, &err))
+		errx(EXIT_CANNOT_RUN, "%s", tv_escaped(err.text));
+	daemon.watch.allowed = options.producers;
+
+	status = run(&daemon, options.interval_ms, &signals);
+
+	publisher_close(&daemon.publisher);
+	watch_close(&daemon.watch);
+	tv_counters_free(&daemon.last);
+	return status;
+}

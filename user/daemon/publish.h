@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* Turns a reading into the snapshot's files and the metrics, and hands them out. */
+#ifndef TV_DAEMON_PUBLISH_H
+#define TV_DAEMON_PUBLISH_H
+
+#include "daemon/directory.h"
+#include "daemon/server.h"
+#include "lib/counters/counters.h"
+#include "lib/cpu/cpus.h"
+
+struct publisher {
+	struct directory dir;
+	struct server server;
+	unsigned int max_age;
+	struct tv_cpus cpus;
+	char *online; /* the list of online CPUs for which those were read */
+	bool cpus_saved;
+};
+
+/* The server gets the metrics even if the files cannot be written. */
+int publish(struct publisher *pub, const struct tv_counters *set, struct tv_error *err);
+void publisher_close(struct publisher *pub);
+
+#endif
