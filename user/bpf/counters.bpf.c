@@ -31,7 +31,7 @@
 
 char LICENSE[] SEC("license") = "Dual MIT/GPL";
 
-/* The labels of a count; tv_rule_count() fills in the rest of a copy. */
+/* The labels of a count; add_to_row() fills in the rest of a copy. */
 struct tv_rule_ctx {
 	struct row_key key;
 };
@@ -111,10 +111,17 @@ static u32 index_of(struct row_key *key)
 }
 
 /* Not static, so that the verifier checks it once for a program and not once for each call. */
-__noinline int add_to_row(struct row_key *key, u64 n)
+__noinline int add_to_row(const struct tv_rule_ctx *labels, u32 domain, u32 code, u64 n)
 {
-	u64 index = key ? index_of(key) : MAX_ROWS;
+	struct row_key key;
+	u64 index;
 
+	if (!labels)
+		return -EINVAL;
+	key = labels->key;
+	key.domain = domain;
+	key.code = code;
+	index = index_of(&key);
 	if (index >= MAX_ROWS)
 		return -ENOSPC;
 	rows[index].last_ns = bpf_ktime_get_boot_ns();
@@ -125,11 +132,7 @@ __noinline int add_to_row(struct row_key *key, u64 n)
 static __always_inline void tv_rule_count(const struct tv_rule_ctx *ctx, enum tv_domain domain,
 					  u32 code, u64 n)
 {
-	struct row_key key = ctx->key;
-
-	key.domain = domain;
-	key.code = code;
-	if (add_to_row(&key, n) < 0)
+	if (add_to_row(ctx, domain, code, n) < 0)
 		__sync_fetch_and_add(&dropped[tv_source_of(domain, code)], 1);
 }
 

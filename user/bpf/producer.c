@@ -11,6 +11,7 @@
 
 #include <tracevet/codes.h>
 
+#include "bpf/linger.h"
 #include "bpf/rows.h"
 #include "lib/base/plugin.h"
 #include "lib/counters/feed.h"
@@ -33,10 +34,11 @@ static const struct hook hooks[] = {
 	{ "aux", .source = TV_SOURCE_AUX },
 	{ "throttle", .source = TV_SOURCE_THROTTLE },
 	{ "lost_samples", .source = TV_SOURCE_LOST_SAMPLES },
-	{ "open", .source = TV_SOURCE_OPEN },
 #ifdef __x86_64__
 	{ "open32", .source = TV_SOURCE_OPEN, .optional = true },
 #endif
+	/* Last, since attaching a kprobe is itself an open that can fail. */
+	{ "open", .source = TV_SOURCE_OPEN },
 };
 
 enum method {
@@ -214,12 +216,23 @@ static int run(const struct bpf_program *program, u64 argument, struct tv_error 
 	return 0;
 }
 
+/* Someone is waiting for a job to end, but not for its hooks to come off. */
 static void producer_close(void *state)
 {
 	struct producer *bpf = state;
+	int fds[ARRAY_SIZE(hooks)], orphan = -1;
+	size_t count = 0;
 
+	for (size_t i = 0; i < ARRAY_SIZE(hooks); i++) {
+		if (bpf->attached[i].link)
+			fds[count++] = bpf_link__fd(bpf->attached[i].link);
+	}
+	if (count && bpf->flags & TV_FEED_JOB)
+		orphan = linger(fds, count);
 	for (size_t i = ARRAY_SIZE(hooks); i--;)
 		bpf_link__destroy(bpf->attached[i].link);
+	if (orphan >= 0)
+		close(orphan);
 	counters_bpf__destroy(bpf->skel);
 	free(bpf);
 }

@@ -35,5 +35,5 @@ PROGRAMS += $O/tracevet-bpf.so
 $O/user/bpf/producer.o: $O/user/bpf/counters.skel.h
 
 $O/tracevet-bpf.so: LDLIBS := -lbpf
-$O/tracevet-bpf.so: $O/user/bpf/producer.o $(LIB)
+$O/tracevet-bpf.so: $O/user/bpf/producer.o $O/user/bpf/linger.o $(LIB)
 	$(call link,-shared)

@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include <fcntl.h>
+#include <stdbool.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "bpf/linger.h"
+
+/* Whoever reads the caller's output, or wants to unmount its directory, must not have to wait. */
+static __attribute__((noreturn)) void hold(const int *fds, size_t count, int signal_fd)
+{
+	int highest = signal_fd;
+	char byte;
+
+	for (size_t i = 0; i < count; i++)
+		highest = fds[i] > highest ? fds[i] : highest;
+	closefrom(highest + 1);
+	for (int fd = 0; fd < highest; fd++) {
+		bool wanted = fd == signal_fd;
+
+		for (size_t i = 0; i < count; i++)
+			wanted |= fd == fds[i];
+		if (!wanted)
+			close(fd);
+	}
+	_exit(chdir("/") || read(signal_fd, &byte, 1));
+}
+
+int linger(const int *fds, size_t count)
+{
+	int ends[2];
+	pid_t child;
+
+	if (pipe2(ends, O_CLOEXEC))
+		return -1;
+	child = fork();
+	if (!child) {
+		if (!fork())
+			hold(fds, count, ends[0]);
+		_exit(0);
+	}
+	close(ends[0]);
+	if (child > 0)
+		waitpid(child, NULL, 0);
+	return ends[1];
+}
