@@ -22,7 +22,7 @@ same_registers() {
 	local want arch got
 
 	want=$(tr '[:lower:]' '[:upper:]')
-	for arch in $(cut -d' ' -f1 <<<"$want" | sort -u); do
+	cut -d' ' -f1 <<<"$want" | sort -u | while read -r arch; do
 		got=$(while read -r _ bit _; do
 			printf '0x%x\n' $((1 << bit))
 		done < <(grep "^$arch " <<<"$want") | name regs "$arch" - | sed 's/^\$/r/; s/^%//')
