@@ -1,0 +1,204 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* What this user may do: open events, lock buffers and sample registers. */
+#include <errno.h>
+
+#include "lib/doctor/check.h"
+#include "lib/regs/regs.h"
+
+#define PERF_DEFAULT_AUX (128 << 10) /* for an unprivileged user */
+#define PERF_DEFAULT_MLOCK_KB 516 /* holds perf's usual data ring */
+
+static void fail_seccomp(struct tv_check *check, s64 error)
+{
+	tv_check_say(check, "A seccomp filter, as containers have, ");
+	if (error == TV_KILLED) {
+		tv_check_say(check, "kills a process that calls perf_event_open.");
+	} else {
+		tv_check_say(check, "refuses perf_event_open with ");
+		tv_check_say_errno(check, error);
+		tv_check_say(check, ".");
+	}
+	tv_check_fail(
+		check, "seccomp",
+		"Allow perf_event_open in the filter: in a systemd unit with SystemCallFilter=perf_event_open, and in Docker's default profile with:",
+		"The container then reaches the kernel's perf code, and with CAP_PERFMON can watch the kernel and whole CPUs.",
+		"docker run --cap-add PERFMON IMAGE");
+}
+
+static void fail_paranoid(struct tv_check *check, const struct tv_host_access *access)
+{
+	tv_check_say(
+		check,
+		"kernel.perf_event_paranoid is %lld, at which this kernel refuses every event (EACCES) without CAP_SYS_ADMIN. %s",
+		access->paranoid,
+		access->cap_perfmon ? "This process has CAP_PERFMON, which is not enough." :
+				      "CAP_PERFMON would not be enough.");
+	if (access->user_namespace)
+		tv_check_say(check, " Nor do capabilities inside this user namespace count.");
+	tv_check_fail(
+		check, "paranoid",
+		"Lower it, and keep the setting in /etc/sysctl.d; 2 lets users trace their own programs:",
+		"Every local user then reaches the kernel's perf code, where privilege escalations have been found.",
+		"sudo sysctl kernel.perf_event_paranoid=2");
+}
+
+static void fail_other_refusal(struct tv_check *check, const struct tv_host_access *access)
+{
+	tv_check_say(check, "perf_event_open fails with ");
+	tv_check_say_errno(check, access->open_errno);
+	if (access->open_errno == EACCES || access->open_errno == EPERM) {
+		tv_check_say(
+			check,
+			", though neither perf_event_paranoid nor seccomp forbids it. That leaves a security module; this process's label is '%s'.",
+			access->security_label);
+		tv_check_fail(check, "security_module",
+			      "Find the denial, and allow perf_event in that policy:",
+			      "Programs with that label then reach the kernel's perf code.",
+			      "sudo journalctl -b -g 'denied.*perf'");
+	} else if (access->open_errno == ENOSYS) {
+		tv_check_say(check, ": this kernel or sandbox has no perf events.");
+		tv_check_fail(check, "no_perf_events",
+			      "Run outside the sandbox, or boot a kernel for which this prints y:",
+			      NULL, "grep CONFIG_PERF_EVENTS= /boot/config-$(uname -r)");
+	} else {
+		tv_check_say(check, " even for a software event.");
+		tv_check_fail(check, "open_failed", "See what that means:", NULL,
+			      "tracevet explain open %lld", access->open_errno);
+	}
+}
+
+void tv_check_permission(struct tv_diagnosis *d)
+{
+	const struct tv_host_access *access = &d->host->access;
+	const bool privileged = access->cap_sys_admin || access->cap_perfmon;
+	struct tv_check *check = tv_check_add(d, "permission");
+
+	if (access->filter_errno)
+		fail_seccomp(check, access->filter_errno);
+	else if (access->open_errno == EACCES && access->paranoid > 2 && !access->cap_sys_admin)
+		fail_paranoid(check, access);
+	else if (access->open_errno)
+		fail_other_refusal(check, access);
+	else
+		tv_check_say(check, "This user may watch %s (perf_event_paranoid is %lld).",
+			     privileged || access->paranoid < 1 ? "whole CPUs and the kernel" :
+			     access->paranoid == 1 ? "their own programs, in the kernel too" :
+						     "their own programs, in user mode only",
+			     access->paranoid);
+}
+
+static void say_size(struct tv_check *check, u64 bytes)
+{
+	unsigned int unit = 0;
+
+	for (bytes >>= 10; bytes && bytes % 1024 == 0 && unit < 3; bytes >>= 10)
+		unit++;
+	tv_check_say(check, "%llu %ciB", bytes, "KMGT"[unit]);
+}
+
+void tv_fail_locked_memory(struct tv_check *check, const struct tv_diagnosis *d)
+{
+	const struct tv_host_memory *memory = &d->host->memory;
+	const u64 needed_kb = (d->aux_needed ? d->aux_needed : PERF_DEFAULT_AUX) >> 10;
+
+	tv_check_say(
+		check,
+		" The locked memory limit is kernel.perf_event_mlock_kb (%lld KiB for each CPU, shared by the user's recorders) plus RLIMIT_MEMLOCK (%lld KiB).",
+		memory->mlock_kb, memory->memlock_kb);
+	/* What is set already may be taken by other recorders. */
+	tv_check_fail(check, "locked_memory", "Raise 'ulimit -l' for the job, or the allowance:",
+		      "Every user can then pin that much memory for each CPU.",
+		      "sudo sysctl kernel.perf_event_mlock_kb=%llu",
+		      needed_kb + (memory->mlock_kb > PERF_DEFAULT_MLOCK_KB ?
+					   memory->mlock_kb :
+					   PERF_DEFAULT_MLOCK_KB));
+}
+
+/* TV_UNLIMITED compares as the largest. */
+static s64 smaller(u64 a, u64 b)
+{
+	return a < b ? a : b;
+}
+
+static void say_aux_sizes(struct tv_check *check, const struct tv_diagnosis *d, bool held_back)
+{
+	const s64 mapped = d->host->memory.aux_mapped;
+
+	if (d->aux_largest == TV_UNLIMITED) {
+		tv_check_say(check, "Only free memory limits this user's AUX buffers");
+	} else {
+		tv_check_say(check, "The largest AUX buffer that this user can map is ");
+		say_size(check, d->aux_largest);
+		tv_check_say(check, " for one thread, or ");
+		say_size(check, d->aux_per_cpu);
+		tv_check_say(check, " for each of %lld CPUs", d->host->system.nr_cpus);
+	}
+	if (held_back) {
+		tv_check_say(check,
+			     "; other recorders or a lack of memory keep it below the limits.");
+	} else if (mapped) {
+		tv_check_say(check, "; one of ");
+		say_size(check, mapped);
+		tv_check_say(check, " was mapped.");
+	} else {
+		tv_check_say(check, ", going by the limits; none was mapped.");
+	}
+}
+
+void tv_check_aux_buffer(struct tv_diagnosis *d)
+{
+	const struct tv_host_memory *memory = &d->host->memory;
+	const bool held_back = memory->aux_mapped &&
+			       memory->aux_mapped < smaller(memory->aux_alone, TV_AUX_TRIAL_MAX);
+	const u64 needed = d->aux_needed ? d->aux_needed : PERF_DEFAULT_AUX;
+	struct tv_check *check = tv_check_add(d, "aux_buffer");
+
+	d->aux_largest = held_back ? memory->aux_mapped : memory->aux_alone;
+	d->aux_per_cpu = smaller(memory->aux_per_cpu, d->aux_largest);
+	say_aux_sizes(check, d, held_back);
+	if ((u64)d->aux_per_cpu >= needed)
+		return;
+
+	tv_check_say(check, d->aux_needed ? " The job needs " : " perf's default needs ");
+	say_size(check, needed);
+	tv_check_say(check, " for each CPU.");
+	if (memory->aux_alone == TV_UNLIMITED)
+		tv_fail_no_memory(check);
+	else
+		tv_fail_locked_memory(check, d);
+	/* Unless the job's need is known, a smaller buffer or a single thread may do. */
+	check->blocking = d->aux_needed;
+	if (d->aux_needed)
+		d->can_trace = false;
+}
+
+void tv_fail_no_memory(struct tv_check *check)
+{
+	tv_check_fail(check, "no_memory", "Free some memory, or raise the cgroup's limit:", NULL,
+		      "free -h");
+}
+
+static void say_registers(struct tv_check *check, const struct tv_host *host, u64 mask)
+{
+	char list[TV_REG_LIST_SIZE];
+	struct tv_reg_names names;
+
+	tv_reg_names(&names, tv_regs_of(host->system.machine), mask);
+	tv_check_say(check, "%s.", tv_reg_names_join(list, &names, ' '));
+}
+
+void tv_check_registers(struct tv_diagnosis *d)
+{
+	const struct tv_host_access *access = &d->host->access;
+	struct tv_check *check;
+
+	if (!access->regs)
+		return;
+	check = tv_check_add(d, "registers");
+	tv_check_say(check, "Samples can hold ");
+	say_registers(check, d->host, access->regs);
+	if (access->pmu_regs) {
+		tv_check_say(check, " Those of hardware events can also hold ");
+		say_registers(check, d->host, access->pmu_regs);
+	}
+}

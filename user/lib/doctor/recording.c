@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* What became of each short trace: opening it, mapping it, and what it held. */
+#include <errno.h>
+
+#include "lib/doctor/check.h"
+
+static void fail_busy(struct tv_check *check, const struct tv_host *host)
+{
+	const struct tv_host_holder *holders = host->holders;
+	char pids[TV_HOST_MAX_HOLDERS * 24] = "", *end = pids;
+
+	tv_check_say(check, "another recorder holds the PMU (EBUSY)");
+	for (unsigned int i = 0; i < host->nr_holders; i++) {
+		tv_check_say(check, "%s %s (pid %lld, uid %lld)",
+			     i		   ? " or" :
+			     holders->seen ? ":" :
+					     ", probably",
+			     holders[i].name, holders[i].pid, holders[i].uid);
+		end += sprintf(end, i ? ",%lld" : "%lld", holders[i].pid);
+	}
+	if (!host->nr_holders) {
+		tv_check_say(check, ", and this user cannot see which.");
+		tv_check_fail(check, "busy", "Ask as root, outside any container:", NULL,
+			      "sudo tracevet doctor");
+		return;
+	}
+	tv_check_say(check, ".");
+	if (host->nr_holders == 1 && holders->seen && holders->pid > 0)
+		tv_check_fail(check, "busy", "Wait for it, or end its recording:", NULL,
+			      "sudo kill -INT %s", pids);
+	else
+		tv_check_fail(check, "busy", "Wait for it, or see which to stop:", NULL,
+			      "ps -fp %s", pids);
+}
+
+static void fail_open(struct tv_check *check, const struct tv_host *host)
+{
+	const s64 error = check->trace->open_errno;
+
+	if (error == EBUSY) {
+		fail_busy(check, host);
+	} else if (error == EOPNOTSUPP && tv_tracer_of(check->trace->pmu) == TV_TRACER_BHRB) {
+		tv_check_say(
+			check,
+			"the PMU takes no branch stacks. The CPU is older than POWER8, or the kernel drives it as a generic one.");
+		tv_check_fail(
+			check, "no_driver",
+			"If this does not name POWER8 or later, boot a kernel that knows the CPU:",
+			NULL, "cat /sys/bus/event_source/devices/cpu/caps/pmu_name");
+	} else {
+		tv_check_say(check, "perf_event_open fails with ");
+		tv_check_say_errno(check, error);
+		tv_check_say(check, ".");
+		tv_check_fail(check, "open_failed", "See what that means:", NULL,
+			      "tracevet explain open %lld", error);
+	}
+}
+
+static void fail_map(struct tv_check *check, const struct tv_diagnosis *d)
+{
+	const s64 error = check->trace->map_errno;
+
+	tv_check_say(check, "not even the smallest buffer can be mapped (");
+	tv_check_say_errno(check, error);
+	tv_check_say(check, ").");
+	if (d->host->memory.aux_alone != TV_UNLIMITED &&
+	    (error == EPERM || d->host->memory.aux_alone < TV_PERF_RING_SIZE)) {
+		tv_fail_locked_memory(check, d);
+	} else if (tv_tracer_of(check->trace->pmu) == TV_TRACER_CORESIGHT) {
+		tv_check_say(check, " This CPU has no trace unit, or no path from it to a sink.");
+		tv_check_fail(check, "no_sink", "Load the rest of CoreSight's drivers:", NULL,
+			      TV_LOAD_CORESIGHT);
+	} else {
+		tv_fail_no_memory(check);
+	}
+}
+
+static void fail_empty(struct tv_check *check, const struct tv_host *host)
+{
+	const enum tv_tracer tracer = tv_tracer_of(check->trace->pmu);
+
+	tv_check_say(check, "the event opens, but the trace is empty.");
+	if (tracer == TV_TRACER_PT && tv_is_broadwell(&host->cores[check->trace->core])) {
+		tv_check_say(check, " Broadwell does not trace in VMX operation, %s.",
+			     host->system.kvm_intel ?
+				     "and kvm_intel is loaded" :
+				     "which kvm_intel or another hypervisor turns on");
+		tv_fail_vmx(check);
+	} else if (*host->system.hypervisor) {
+		tv_check_say(check, " The hypervisor, %s, shows the PMU but does not make it work.",
+			     host->system.hypervisor);
+		tv_fail_hidden(check);
+	} else {
+		tv_check_fail(
+			check, "empty_trace",
+			"Firmware or an external debugger may keep the hardware. Look for the driver's messages:",
+			NULL, "sudo dmesg | grep -iE 'intel_pt|spe|coresight|perf'");
+	}
+}
+
+/* A sample of POWER's may come with no branches in it. */
+static bool is_empty(const struct tv_host_trace *trace)
+{
+	return !(tv_tracer_of(trace->pmu) == TV_TRACER_BHRB ? trace->items : trace->bytes);
+}
+
+static void judge_content(struct tv_check *check)
+{
+	const struct tv_host_trace *trace = check->trace;
+	const enum tv_tracer tracer = tv_tracer_of(trace->pmu);
+
+	if (tracer == TV_TRACER_BHRB) {
+		tv_check_say(check, "%lld branches were recorded.", trace->items);
+	} else if (tracer != TV_TRACER_PT) {
+		tv_check_say(check, "%lld bytes were recorded, and not decoded.", trace->bytes);
+	} else if (trace->items && !trace->errors) {
+		tv_check_say(check, "%lld bytes were recorded, and their %lld packets decode.",
+			     trace->bytes, trace->items);
+	} else {
+		tv_check_say(check, "%lld bytes were recorded, but they are damaged: %s.",
+			     trace->bytes,
+			     trace->errors ? "some packets do not decode" : "there is no PSB");
+		tv_check_fail(
+			check, "damaged_trace",
+			"Update the CPU's microcode and the kernel. This shows where the damage is:",
+			NULL, "perf record -e intel_pt//u -o - true | tracevet scan -");
+	}
+}
+
+static void check_trace(struct tv_diagnosis *d, const struct tv_host_trace *trace)
+{
+	const struct tv_host_core *core = &d->host->cores[trace->core];
+	struct tv_check *check = tv_check_add(d, "trace");
+
+	check->trace = trace;
+	tv_check_say(check, "%s on CPUs %.200s (%s): ", trace->pmu, core->cpus, core->name);
+	if (trace->unreachable) {
+		tv_check_say(check, "not tried, as this process's cpuset has none of them.");
+		tv_check_fail(check, "cpuset", "If the job is to run there, ask from there:", NULL,
+			      "sudo systemd-run --scope -p AllowedCPUs=%s tracevet doctor",
+			      core->cpus);
+	} else if (trace->open_errno) {
+		fail_open(check, d->host);
+	} else if (trace->map_errno) {
+		fail_map(check, d);
+	} else if (is_empty(trace)) {
+		fail_empty(check, d->host);
+	} else {
+		judge_content(check);
+	}
+	if (!check->cause)
+		d->can_trace = d->works[tv_tracer_of(trace->pmu)] = true;
+}
+
+void tv_check_traces(struct tv_diagnosis *d)
+{
+	const struct tv_host *host = d->host;
+
+	if (host->access.filter_errno || host->access.open_errno)
+		return;
+	for (unsigned int i = 0; i < host->nr_traces; i++)
+		check_trace(d, &host->traces[i]);
+}

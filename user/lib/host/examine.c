@@ -1,0 +1,212 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* What can be read of the host without trying anything. */
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/klog.h>
+#include <sys/resource.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "lib/counters/module.h"
+#include "lib/cpu/cpus.h"
+#include "lib/host/sysfs.h"
+#include "lib/host/trials.h"
+
+#define SYSLOG_ACTION_READ_ALL 3
+#define SYSLOG_ACTION_SIZE_BUFFER 10
+
+#define DEVICE_TREE "/proc/device-tree/"
+#define DMI "/sys/class/dmi/id/"
+
+/* Arm and POWER have no CPUID to name a hypervisor. The first sign that is there decides. */
+static const char *hypervisor_by_firmware(void)
+{
+	static const struct {
+		char path[48], part[24], name[24];
+	} signs[] = {
+		{ "/sys/hypervisor/type", "xen", "Xen" },
+		{ DEVICE_TREE "hypervisor/compatible", "linux,kvm", "KVM" },
+		{ DEVICE_TREE "compatible", "qemu,pseries", "QEMU" },
+		{ DEVICE_TREE "fw-cfg*/compatible", "qemu", "QEMU" },
+		{ DEVICE_TREE "compatible", "linux,dummy-virt", "an unknown hypervisor" },
+		{ DEVICE_TREE "ibm,partition-name", "", "PowerVM" },
+		{ DMI "product_name", "metal", "" },
+		{ DMI "product_name", "KVM", "KVM" },
+		{ DMI "product_name", "Virtual Machine", "Hyper-V" },
+		{ DMI "product_name", "Google Compute Engine", "Google Compute Engine" },
+		{ DMI "product_name", "Apple Virtualization", "Apple Virtualization" },
+		{ DMI "sys_vendor", "QEMU", "QEMU" },
+		{ DMI "sys_vendor", "Amazon EC2", "Amazon Nitro" },
+		{ DMI "sys_vendor", "VMware", "VMware" },
+		{ DMI "sys_vendor", "Parallels", "Parallels" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(signs); i++) {
+		if (tv_sysfs_contains(signs[i].path, signs[i].part))
+			return signs[i].name;
+	}
+	return "";
+}
+
+static const char *hypervisor_of(const struct tv_cpu_id *id)
+{
+	if (id->arch != TV_ARCH_X86)
+		return hypervisor_by_firmware();
+	if (!id->x86.guest)
+		return "";
+	if (tv_x86_hypervisor(&id->x86))
+		return tv_x86_hypervisor(&id->x86);
+	return *id->x86.hypervisor ? id->x86.hypervisor : "an unknown hypervisor";
+}
+
+static void describe_core(struct tv_host_core *core, const struct tv_core_type *type)
+{
+	const char *name = tv_cpu_name(&type->id), *design = tv_cpu_core(&type->id);
+	const char *vendor = tv_cpu_vendor(&type->id);
+
+	/* A list that does not fit loses whole CPUs, never digits. */
+	if (!memccpy(core->cpus, type->cpus, 0, sizeof(core->cpus)))
+		*(char *)memrchr(core->cpus, ',', sizeof(core->cpus)) = '\0';
+	core->id = tv_cpu_raw_id(&type->id);
+	if (!name)
+		snprintf(core->name, sizeof(core->name), "CPU 0x%llx", core->id);
+	else if (design && type->id.x86.hybrid)
+		snprintf(core->name, sizeof(core->name), "%s's %s", name, design);
+	else
+		snprintf(core->name, sizeof(core->name), "%s", name);
+	snprintf(core->vendor, sizeof(core->vendor), "%s", vendor ? vendor : "");
+	core->pt = tv_cpu_has_pt(&type->id);
+	for (int reg = 0; core->pt && reg < TV_PT_NR_REGS; reg++)
+		core->pt_regs[reg] = type->id.x86.pt_regs[reg];
+}
+
+static int read_cores(struct tv_host *host, struct tv_error *err)
+{
+	struct tv_cpus cpus;
+
+	if (tv_cpus_live(&cpus, err))
+		return -1;
+	for (; host->nr_cores < cpus.nr_types && host->nr_cores < TV_HOST_MAX_CORES;
+	     host->nr_cores++)
+		describe_core(&host->cores[host->nr_cores], &cpus.types[host->nr_cores]);
+	snprintf(host->system.hypervisor, sizeof(host->system.hypervisor), "%s",
+		 hypervisor_of(&cpus.types[0].id));
+	tv_cpus_free(&cpus);
+	return 0;
+}
+
+static bool kernel_log_has(const char *part)
+{
+	const int size = klogctl(SYSLOG_ACTION_SIZE_BUFFER, NULL, 0);
+	char *log = size > 0 ? malloc(size) : NULL;
+	const int len = log ? klogctl(SYSLOG_ACTION_READ_ALL, log, size) : 0;
+	const bool found = len > 0 && memmem(log, len, part, strlen(part));
+
+	free(log);
+	return found;
+}
+
+/* Where KPTI is on for KASLR's sake or by request, sysfs still says "Not affected". */
+static bool kpti_is_on(void)
+{
+	static const char requests[][8] = { "kpti=1", "kpti=on", "kpti=y" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(requests); i++) {
+		if (tv_sysfs_contains("/proc/cmdline", requests[i]))
+			return true;
+	}
+	return tv_sysfs_contains("/sys/devices/system/cpu/vulnerabilities/meltdown", "PTI") ||
+	       kernel_log_has("Kernel page table isolation (KPTI)") ||
+	       kernel_log_has("profiling buffer inaccessible");
+}
+
+static void read_arm_devices(struct tv_host_system *system)
+{
+	static const char devices[] = "/sys/bus/{platform,amba}/devices/*/uevent";
+
+	system->kpti = kpti_is_on();
+	system->spe_device = tv_sysfs_exists("/sys/bus/platform/devices/arm,spe-v1*") ||
+			     tv_sysfs_contains(devices, "arm,statistical-profiling-extension");
+	system->spe_driver = tv_sysfs_exists("/sys/bus/platform/drivers/arm_spe_pmu");
+	system->coresight_device = tv_sysfs_exists("/sys/bus/acpi/devices/ARMHC500*") ||
+				   tv_sysfs_contains(devices, "arm,coresight-etm") ||
+				   tv_sysfs_contains(devices, "arm,embedded-trace-extension");
+}
+
+static void read_system(struct tv_host_system *system)
+{
+	struct utsname uts;
+
+	uname(&uts);
+	snprintf(system->machine, sizeof(system->machine), "%.15s", uts.machine);
+	snprintf(system->kernel, sizeof(system->kernel), "%s", uts.release);
+	system->nr_cpus = sysconf(_SC_NPROCESSORS_ONLN);
+	system->no_sysfs = !tv_sysfs_exists(TV_PMU_DIR "/software");
+	system->kvm_intel = tv_sysfs_exists("/sys/module/kvm_intel");
+	if (tv_arch_of_machine(system->machine) == TV_ARCH_ARM)
+		read_arm_devices(system);
+}
+
+static void read_module(struct tv_host_module *module, const char *kernel)
+{
+	char text[128];
+	const char *mode;
+
+	module->loaded = tv_module_is_loaded();
+	module->no_support = !tv_sysfs_exists("/proc/modules");
+	module->loading_disabled = tv_sysfs_number("/proc/sys/kernel/modules_disabled", 0);
+	module->signature_needed =
+		tv_sysfs_contains("/sys/module/module/parameters/sig_enforce", "Y");
+	tv_sysfs_read(text, sizeof(text), "/sys/kernel/security/lockdown");
+	mode = strchr(text, '[');
+	if (mode && strncmp(++mode, "none", 4) != 0)
+		snprintf(module->lockdown, sizeof(module->lockdown), "%.*s",
+			 (int)strcspn(mode, "]"), mode);
+	snprintf(text, sizeof(text), "/lib/modules/%s/modules.dep", kernel);
+	module->installed = !module->loaded && tv_sysfs_contains(text, "/tracevet.ko");
+}
+
+/* An AUX buffer is a power of two of pages. */
+static s64 largest_buffer(s64 bytes, s64 page)
+{
+	return bytes < page ? 0 : 1LL << (63 - __builtin_clzll(bytes));
+}
+
+/* perf_mmap() charges a user's allowance for each online CPU first, and then RLIMIT_MEMLOCK. */
+static void read_memory(struct tv_host *host)
+{
+	struct tv_host_memory *memory = &host->memory;
+	const s64 page = getpagesize(), nr_cpus = host->system.nr_cpus;
+	struct rlimit limit;
+	s64 total;
+
+	getrlimit(RLIMIT_MEMLOCK, &limit);
+	memory->memlock_kb = limit.rlim_cur >> 60 ? TV_UNLIMITED : (s64)(limit.rlim_cur >> 10);
+	memory->mlock_kb = tv_sysfs_number("/proc/sys/kernel/perf_event_mlock_kb", 0);
+	if (memory->memlock_kb == TV_UNLIMITED || host->access.cap_ipc_lock ||
+	    host->access.paranoid < 0) {
+		memory->aux_alone = memory->aux_per_cpu = TV_UNLIMITED;
+		return;
+	}
+	total = (memory->mlock_kb * 1024 / page * nr_cpus + memory->memlock_kb * 1024 / page) *
+		page;
+	memory->aux_alone = largest_buffer(total - 2 * page, page);
+	memory->aux_per_cpu = largest_buffer(total / nr_cpus - page - TV_PERF_RING_SIZE, page);
+}
+
+int tv_host_examine(struct tv_host *host, struct tv_error *err)
+{
+	memset(host, 0, sizeof(*host));
+	if (read_cores(host, err))
+		return -1;
+	read_system(&host->system);
+	read_module(&host->module, host->system.kernel);
+	tv_host_try_access(host);
+	read_memory(host);
+	tv_host_try_traces(host);
+	for (unsigned int i = 0; i < host->nr_traces && !host->nr_holders; i++) {
+		if (host->traces[i].open_errno == EBUSY)
+			tv_host_find_holders(host, host->traces[i].pmu);
+	}
+	return 0;
+}
