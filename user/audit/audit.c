@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * The LD_AUDIT shim: tells `tracevet run` of each file that a process loads, before any of it runs.
+ * It has a link namespace and a libc of its own, so the program's errno and heap are untouched.
+ */
+#include <fcntl.h>
+#include <gnu/lib-names.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "audit/exports.h"
+#include "audit/ipt.h"
+#include "lib/base/plugin.h"
+#include "lib/job/audit.h"
+
+typedef int atfork_call(void (*prepare)(void), void (*parent)(void), void (*child)(void),
+			void *dso);
+
+/* A copy, because programs overwrite their environment to set their title. */
+static char socket_name[sizeof(((struct sockaddr_un *)0)->sun_path)];
+
+static const struct link_map *program_libc;
+
+/* The probed CUDA runtimes that this process has loaded. */
+static u32 runtimes[1024];
+static size_t nr_runtimes;
+
+static void remember_runtime(u32 runtime)
+{
+	for (size_t i = 0; i < nr_runtimes; i++) {
+		if (runtimes[i] == runtime)
+			return;
+	}
+	if (nr_runtimes < ARRAY_SIZE(runtimes))
+		runtimes[nr_runtimes++] = runtime;
+}
+
+/* Probes belong to a process, so a child has to ask for its own. */
+static void announce_fork(void)
+{
+	for (size_t i = 0; i < nr_runtimes; i++) {
+		struct tv_audit_message message = { TV_AUDIT_FORKED, runtimes[i] };
+		int none;
+
+		tv_audit_ask(socket_name, &message, -1, &none);
+	}
+}
+
+static void announce_file(const char *path, enum tv_audit_type type)
+{
+	const int file = open(path, O_RDONLY | O_CLOEXEC);
+	struct tv_audit_message message = { .type = type };
+	int counts;
+
+	if (file < 0)
+		return;
+	if (tv_audit_ask(socket_name, &message, file, &counts) && message.runtime)
+		remember_runtime(message.runtime);
+	if (counts >= 0) {
+		ipt_count_into(counts);
+		close(counts);
+	}
+	close(file);
+}
+
+/* Returning 0 unloads the shim. */
+TV_EXPORT unsigned int la_version(unsigned int version)
+{
+	const char *name = getenv(TV_AUDIT_SOCKET);
+
+	if (!name)
+		return 0;
+	strncpy(socket_name, name, sizeof(socket_name) - 1);
+	return version < LAV_CURRENT ? version : LAV_CURRENT;
+}
+
+TV_EXPORT unsigned int la_objopen(struct link_map *map, Lmid_t namespace, uintptr_t *cookie)
+{
+	const char *soname = exports_soname(map);
+
+	(void)cookie;
+	if (namespace == LM_ID_BASE && !strcmp(soname, LIBC_SO))
+		program_libc = map;
+	else if (!*map->l_name)
+		announce_file("/proc/self/exe", TV_AUDIT_LOADED);
+	else if (strchr(map->l_name, '/') && strcmp(soname, LD_SO) != 0)
+		announce_file(map->l_name,
+			      ipt_wrap(map) ? TV_AUDIT_LOADED_LIBIPT : TV_AUDIT_LOADED);
+	return 0;
+}
+
+/* A cookie starts out as the object's link map. */
+TV_EXPORT unsigned int la_objclose(uintptr_t *cookie)
+{
+	ipt_forget((const struct link_map *)*cookie);
+	return 0;
+}
+
+/* Runs before main(). pthread_atfork() here would reach the shim's libc, which never forks. */
+TV_EXPORT void la_preinit(uintptr_t *cookie)
+{
+	atfork_call *atfork = program_libc ? exports_find(program_libc, "__register_atfork") : NULL;
+
+	(void)cookie;
+	if (atfork)
+		atfork(NULL, NULL, announce_fork, NULL);
+}

@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "cli/cli.h"
+#include "cli/run/job.h"
+
+#define STATUS_NOT_EXECUTABLE 126
+#define STATUS_NOT_FOUND 127
+#define STATUS_SIGNALLED 128
+
+static void __attribute__((noreturn)) execute(char **argv)
+{
+	int status;
+
+	execvp(argv[0], argv);
+	status = errno == ENOENT ? STATUS_NOT_FOUND : STATUS_NOT_EXECUTABLE;
+	cli_warn("cannot run %s: %m", argv[0]);
+	_exit(status);
+}
+
+/* Each probed process costs two descriptors. The job keeps the limit that it was given. */
+static void raise_file_limit(void)
+{
+	struct rlimit files;
+
+	if (!getrlimit(RLIMIT_NOFILE, &files)) {
+		files.rlim_cur = files.rlim_max;
+		setrlimit(RLIMIT_NOFILE, &files);
+	}
+}
+
+int job_start(struct job *job, char **argv, struct tv_error *err)
+{
+	static const int handled[] = {
+		SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2
+	};
+	sigset_t blocked, given_mask;
+	sighandler_t given_handler;
+
+	sigemptyset(&blocked);
+	for (size_t i = 0; i < ARRAY_SIZE(handled); i++)
+		sigaddset(&blocked, handled[i]);
+	*job = (struct job){ .events = signalfd(-1, &blocked, SFD_CLOEXEC) };
+	if (job->events < 0 || prctl(PR_SET_CHILD_SUBREAPER, 1))
+		return tv_fail(err, "cannot start %s: %m", argv[0]);
+
+	/* The job's status must survive a reader that has gone, and a parent that ignores SIGCHLD. */
+	sigaddset(&blocked, SIGPIPE);
+	sigprocmask(SIG_BLOCK, &blocked, &given_mask);
+	given_handler = signal(SIGCHLD, SIG_DFL);
+
+	job->pid = fork();
+	if (job->pid < 0)
+		return tv_fail(err, "cannot start %s: %m", argv[0]);
+	if (!job->pid) {
+		signal(SIGCHLD, given_handler);
+		sigprocmask(SIG_SETMASK, &given_mask, NULL);
+		execute(argv);
+	}
+	raise_file_limit();
+	return 0;
+}
+
+static void reap(struct job *job)
+{
+	int status;
+	pid_t pid;
+
+	while ((pid = waitpid(-1, &status, WNOHANG)) > 0) {
+		if (pid != job->pid)
+			continue;
+		job->has_ended = true;
+		job->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+		job->status = job->signal ? STATUS_SIGNALLED + job->signal : WEXITSTATUS(status);
+	}
+}
+
+/*
+ * A terminal signals the whole process group, except that a hang-up goes to the session's leader
+ * alone. What the job sends to its own group has reached it too.
+ */
+static bool job_has_it_too(const struct signalfd_siginfo *info)
+{
+	if (info->ssi_code == SI_KERNEL)
+		return info->ssi_signo != SIGHUP || getsid(0) != getpid();
+	return job_includes(info->ssi_pid);
+}
+
+void job_step(struct job *job)
+{
+	struct signalfd_siginfo info;
+
+	if (read(job->events, &info, sizeof(info)) != sizeof(info))
+		return;
+	if (info.ssi_signo == SIGCHLD)
+		reap(job);
+	else if (!job_has_it_too(&info))
+		kill(job->pid, info.ssi_signo);
+}
+
+/* Reads /proc/PID/stat as far as the parent's pid. Returns the ')' that ends the name, or NULL. */
+static const char *read_stat(pid_t pid, char text[static 128])
+{
+	ssize_t size;
+	int fd;
+
+	snprintf(text, 128, "/proc/%d/stat", pid);
+	fd = open(text, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return NULL;
+	size = read(fd, text, 127);
+	close(fd);
+	text[size > 0 ? size : 0] = '\0';
+	return strrchr(text, ')');
+}
+
+bool job_includes(pid_t pid)
+{
+	const pid_t self = getpid();
+	char text[128];
+
+	for (pid_t ancestor = pid; ancestor > 1;) {
+		const char *name_end = read_stat(ancestor, text);
+
+		if (!name_end && ancestor == pid)
+			return false;
+		/* An ancestor that has just died has left its children to another. */
+		ancestor = name_end ? atoi(name_end + strlen(") S ")) : pid;
+		if (ancestor == self)
+			return true;
+	}
+	return false;
+}
+
+void job_program_name(pid_t pid, char *name, size_t size)
+{
+	char text[128];
+	const char *end = read_stat(pid, text), *start = strchr(text, '(');
+
+	if (end && start)
+		snprintf(name, size, "%.*s", (int)(end - start - 1), start + 1);
+}

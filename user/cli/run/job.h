@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* The command that `run` starts: its streams, signals and status pass through. */
+#ifndef TV_CLI_RUN_JOB_H
+#define TV_CLI_RUN_JOB_H
+
+#include <sys/types.h>
+
+#include "lib/base/error.h"
+
+struct job {
+	pid_t pid;
+	int events; /* readable when job_step() has something to do */
+	bool has_ended;
+	int status; /* as a shell gives it */
+	int signal; /* that killed it, or 0 */
+};
+
+/* A command that cannot be executed is no failure here: it ends with 126 or 127. */
+int job_start(struct job *job, char **argv, struct tv_error *err);
+
+/* Waits for one signal, and passes it on or reaps children. */
+void job_step(struct job *job);
+
+/* Whether @pid descends from this process, which adopts the job's orphans. */
+bool job_includes(pid_t pid);
+
+/* Leaves @name alone if the process is gone. */
+void job_program_name(pid_t pid, char *name, size_t size);
+
+#endif

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* What a program or library holds of libipt and of the CUDA runtime. */
+#ifndef TV_JOB_CONTENTS_H
+#define TV_JOB_CONTENTS_H
+
+#include <tracevet/types.h>
+
+enum tv_libipt {
+	TV_LIBIPT_NONE,
+	TV_LIBIPT_SHARED,
+	TV_LIBIPT_STATIC,
+};
+
+enum tv_cudart {
+	TV_CUDART_NONE,
+	TV_CUDART_PROBEABLE,
+	TV_CUDART_STRIPPED,
+	TV_CUDART_OLD, /* before 10.1, which renumbered the errors */
+};
+
+/* A function of the runtime whose result is a new error, not an echo of an earlier one. */
+struct tv_cuda_call {
+	u32 offset; /* in the file */
+	char name[92];
+};
+
+struct tv_contents {
+	enum tv_libipt libipt;
+	enum tv_cudart cudart;
+	bool is_go;
+	struct tv_cuda_call *calls; /* by rising offset, each offset once */
+	size_t nr_calls;
+};
+
+enum tv_contents_wanted {
+	TV_WANT_LIBIPT = 1 << 0,
+	TV_WANT_CUDART = 1 << 1,
+};
+
+/* A file that is not ELF holds nothing. @name stands in for a missing soname. */
+void tv_contents_read(struct tv_contents *contents, int fd, const char *name, unsigned int wanted);
+void tv_contents_free(struct tv_contents *contents);
+
+#endif
