@@ -230,9 +230,10 @@ static inline const char *tv_x86_hybrid_core(const struct tv_x86_id *id)
 	const u32 family = tv_x86_family(id->signature), model = tv_x86_model(id->signature);
 	/*
 	 * A hybrid design that is sold or booted with P-cores only may leave leaf 0x1a at zero.
-	 * So do hypervisors, whose virtual CPUs move between both kinds.
+	 * So does a hypervisor whose virtual CPUs move between both kinds, but that hides PT too.
 	 */
-	const bool all_p = id->has_core_type && !id->core_type && !id->hybrid && !id->guest;
+	const bool all_p =
+		id->has_core_type && !id->core_type && !id->hybrid && (!id->guest || id->pt);
 	const enum tv_x86_vendor vendor = tv_x86_vendor(id);
 	const struct tv_x86_hybrid *row;
 

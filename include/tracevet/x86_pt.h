@@ -113,7 +113,7 @@ static inline const char *tv_pt_erratum_name(enum tv_pt_erratum erratum)
 
 static inline const char *tv_pt_erratum_text(enum tv_pt_erratum erratum)
 {
-	static const char texts[][88] = {
+	static const char texts[][96] = {
 #define TV_PT_ERRATUM(name, text) text,
 #include <tracevet/tables/pt-errata.def>
 #undef TV_PT_ERRATUM

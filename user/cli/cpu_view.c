@@ -9,7 +9,7 @@ static void tracing_cell(struct table *table, const struct tv_cpus *cpus,
 {
 	char list[32];
 
-	if (id->arch == TV_ARCH_X86 && !cpus->no_flags) {
+	if (id->arch == TV_ARCH_X86 && !cpus->pt_unknown) {
 		table_cell(table, id->x86.pt ? "Intel PT" : "none");
 	} else if (id->arch == TV_ARCH_ARM && id->arm.has_dfr0) {
 		snprintf(list, sizeof(list), "%s%s%s", tv_arm_spe(id->arm.dfr0) ? ", SPE" : "",
@@ -26,8 +26,8 @@ static const char *caveat(const struct tv_cpus *cpus)
 {
 	if (cpus->one_id_block)
 		return "This dump describes one CPU only, the one that read it: its kernel printed one id block for all. The others may be of another type.";
-	if (cpus->no_flags)
-		return "This dump has no flags line, so it does not tell whether there is Intel PT.";
+	if (cpus->pt_unknown)
+		return "This dump lacks the line (flags, or CPUID leaf 7) that tells whether there is Intel PT.";
 	return NULL;
 }
 

@@ -39,9 +39,6 @@ static const struct leaf wanted[] = {
 	{ TV_LEAF_AMD_CORE_TYPE, 0 },
 };
 
-/* Without the first three of those, not even the signature and Intel PT can be told. */
-#define ESSENTIAL 0x7
-
 struct dump {
 	struct tv_cpus *cpus;
 	struct tv_text *text;
@@ -61,6 +58,11 @@ static int wanted_index(u32 leaf, u32 subleaf)
 			return i;
 	}
 	return -1;
+}
+
+static u32 wanted_bit(u32 leaf)
+{
+	return 1U << wanted_index(leaf, 0);
 }
 
 static bool query(void *ctx, u32 leaf, u32 subleaf, struct tv_cpuid_regs *regs)
@@ -191,7 +193,8 @@ static int end_cpu(struct dump *dump, struct tv_error *err)
 	tv_cpu_id_init(&id, TV_ARCH_X86);
 	dump->missed = 0;
 	tv_cpuid_identify(&id.x86, query, dump);
-	lacking = dump->missed & (dump->usual | ESSENTIAL);
+	lacking = dump->missed & (dump->usual | wanted_bit(1));
+	dump->cpus->pt_unknown |= dump->missed & wanted_bit(TV_LEAF_FEATURES);
 	dump->usual |= dump->present;
 	dump->present = 0;
 

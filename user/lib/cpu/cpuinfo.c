@@ -39,7 +39,7 @@ static const struct {
 	[X86_FAMILY] = { "cpu family", TV_ARCH_X86, REQUIRED },
 	[X86_MODEL] = { "model", TV_ARCH_X86, REQUIRED },
 	[X86_BRAND] = { "model name", TV_ARCH_X86, LIKE_THE_REST },
-	[X86_STEPPING] = { "stepping", TV_ARCH_X86, LIKE_THE_REST },
+	[X86_STEPPING] = { "stepping", TV_ARCH_X86, REQUIRED },
 	[X86_MICROCODE] = { "microcode", TV_ARCH_X86, OPTIONAL },
 	[X86_FLAGS] = { "flags", TV_ARCH_X86, LIKE_THE_REST },
 	[X86_AFTER_FLAGS] = { "bogomips", TV_ARCH_X86, LIKE_THE_REST },
@@ -92,10 +92,9 @@ static int identify_x86(const struct cpuinfo *info, const struct block *block, s
 			struct tv_error *err)
 {
 	const char *vendor = block->values[X86_VENDOR], *brand = block->values[X86_BRAND];
-	const char *stepping_text = block->values[X86_STEPPING];
 	u32 family, model, stepping = 0;
 
-	id->no_stepping = !stepping_text || tv_after(stepping_text, "unknown");
+	id->no_stepping = tv_after(block->values[X86_STEPPING], "unknown");
 	if (number(info, block, X86_FAMILY, 0xf + 0xff, &family, err) ||
 	    number(info, block, X86_MODEL, family >= 6 ? 0xff : 0xf, &model, err) ||
 	    (!id->no_stepping && number(info, block, X86_STEPPING, 0xf, &stepping, err)))
@@ -209,6 +208,9 @@ static int add_block(struct cpuinfo *info, const struct block *block, struct tv_
 
 static int start_block(struct cpuinfo *info, u32 cpu, struct tv_error *err)
 {
+	if (!info->block.numbered && info->block.seen && cpu)
+		return tv_text_fail(info->text, err,
+				    "cut short: the CPU before this one has no 'processor' line");
 	if (!info->block.numbered)
 		info->preamble = info->block;
 	else if (add_block(info, &info->block, err))
@@ -236,7 +238,7 @@ static int end_file(struct cpuinfo *info, struct tv_error *err)
 		cpus->slots[cpu].state = TV_SLOT_FIRST_TYPE;
 		cpus->one_id_block = true;
 	}
-	cpus->no_flags = info->arch == TV_ARCH_X86 && !(info->usual >> X86_FLAGS & 1);
+	cpus->pt_unknown = info->arch == TV_ARCH_X86 && !(info->usual >> X86_FLAGS & 1);
 	return 0;
 }
 

@@ -37,7 +37,7 @@ struct tv_cpus {
 	char *offline; /* a list like "0-3,8", or "" */
 	char *unread; /* likewise: out of this process's reach, or blank in a dump */
 	bool one_id_block; /* an old Arm kernel gave one CPU's identity for all of them */
-	bool no_flags; /* an x86 cpuinfo lacks the line that would show Intel PT */
+	bool pt_unknown; /* an x86 dump lacks the line that would show Intel PT */
 	struct tv_cpu_slot *slots; /* by CPU number; private */
 	unsigned int nr_slots;
 };

@@ -15,7 +15,6 @@ static const struct mark {
 	char foreign[12];
 } marks[] = {
 	{ "vendor_id", "ibm/s390", TV_NR_ARCHS, "s390" },
-	{ "vendor_id", "elbrus", TV_NR_ARCHS, "Elbrus" },
 	{ "vendor_id", "", TV_ARCH_X86, "" },
 	{ "cpu implementer", "", TV_ARCH_ARM, "" },
 	{ "cpu part", "", TV_ARCH_ARM, "" },
@@ -74,7 +73,7 @@ static int read_any(struct tv_cpus *cpus, struct tv_text *text, struct tv_error 
 		if (mark)
 			return tv_fail(
 				err,
-				"%s: unsupported architecture: this is the cpuinfo of a %s machine, and tracevet knows x86, Arm and PowerPC",
+				"%s: unsupported architecture: this cpuinfo is from %s, and tracevet knows x86, Arm and PowerPC",
 				text->name, mark->foreign);
 		line += len;
 	}
