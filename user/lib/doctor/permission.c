@@ -148,8 +148,9 @@ static void say_aux_sizes(struct tv_check *check, const struct tv_diagnosis *d, 
 void tv_check_aux_buffer(struct tv_diagnosis *d)
 {
 	const struct tv_host_memory *memory = &d->host->memory;
-	const bool held_back = memory->aux_mapped &&
-			       memory->aux_mapped < smaller(memory->aux_alone, TV_AUX_TRIAL_MAX);
+	const bool held_back =
+		memory->aux_mapped &&
+		memory->aux_mapped < smaller(memory->aux_alone, tv_aux_trial_size(memory));
 	const u64 needed = d->aux_needed ? d->aux_needed : PERF_DEFAULT_AUX;
 	struct tv_check *check = tv_check_add(d, "aux_buffer");
 

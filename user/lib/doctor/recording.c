@@ -139,6 +139,11 @@ static void check_trace(struct tv_diagnosis *d, const struct tv_host_trace *trac
 		tv_check_fail(check, "cpuset", "If the job is to run there, ask from there:", NULL,
 			      "sudo systemd-run --scope -p AllowedCPUs=%s tracevet doctor",
 			      core->cpus);
+	} else if (trace->unsafe) {
+		tv_check_say(
+			check,
+			"not tried. The hypervisor, QEMU, shows no sign of KVM, and its emulated CPU may lack the branch history buffer, in which case using it crashes the kernel.");
+		tv_fail_hidden(check);
 	} else if (trace->open_errno) {
 		fail_open(check, d->host);
 	} else if (trace->map_errno) {

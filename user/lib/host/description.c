@@ -73,8 +73,8 @@ static const struct part parts[] = {
 	    HEX_AS("pt_1_ebx", core, pt_regs[TV_PT_1_EBX]) } },
 	{ ARRAY(trace, TV_HOST_MAX_TRACES),
 	  { TEXT(trace, pmu), NUMBER(trace, core), NUMBER(trace, unreachable),
-	    NUMBER(trace, open_errno), NUMBER(trace, map_errno), NUMBER(trace, bytes),
-	    NUMBER(trace, items), NUMBER(trace, errors) } },
+	    NUMBER(trace, unsafe), NUMBER(trace, open_errno), NUMBER(trace, map_errno),
+	    NUMBER(trace, bytes), NUMBER(trace, items), NUMBER(trace, errors) } },
 	{ ARRAY(holder, TV_HOST_MAX_HOLDERS),
 	  { NUMBER(holder, pid), NUMBER(holder, uid), TEXT(holder, name), NUMBER(holder, seen) } },
 };

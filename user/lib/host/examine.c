@@ -26,7 +26,7 @@ static const char *hypervisor_by_firmware(void)
 	} signs[] = {
 		{ "/sys/hypervisor/type", "xen", "Xen" },
 		{ DEVICE_TREE "hypervisor/compatible", "linux,kvm", "KVM" },
-		{ DEVICE_TREE "compatible", "qemu,pseries", "QEMU" },
+		{ "/proc/cpuinfo", "emulated by qemu", "QEMU" },
 		{ DEVICE_TREE "fw-cfg*/compatible", "qemu", "QEMU" },
 		{ DEVICE_TREE "compatible", "linux,dummy-virt", "an unknown hypervisor" },
 		{ DEVICE_TREE "ibm,partition-name", "", "PowerVM" },

@@ -25,8 +25,6 @@
 #define TV_UNLIMITED (-1)
 #define TV_KILLED (-1) /* in place of an errno */
 
-/* A larger AUX buffer is worked out from the limits but not tried, to spare the page cache. */
-#define TV_AUX_TRIAL_MAX (64 << 20)
 /* The data ring that perf gives an unprivileged user beside each AUX buffer. */
 #define TV_PERF_RING_SIZE (256 << 10)
 
@@ -65,6 +63,15 @@ struct tv_host_memory {
 	s64 aux_mapped; /* the largest that did map; 0 if none did or none was tried */
 };
 
+/*
+ * The largest AUX buffer that is tried; anything above is worked out from the limits, to spare the
+ * page cache. Where there is no limit to find, perf's default for root is enough.
+ */
+static inline s64 tv_aux_trial_size(const struct tv_host_memory *memory)
+{
+	return memory->aux_alone == TV_UNLIMITED ? 4 << 20 : 64 << 20;
+}
+
 struct tv_host_module {
 	s64 loaded, installed;
 	s64 no_support, loading_disabled, signature_needed;
@@ -85,6 +92,7 @@ struct tv_host_trace {
 	char pmu[TV_PMU_SIZE]; /* or "bhrb" */
 	s64 core; /* an index into the cores */
 	s64 unreachable; /* this process may run on none of those CPUs */
+	s64 unsafe; /* trying it could crash the kernel */
 	s64 open_errno, map_errno;
 	s64 bytes;
 	s64 items, errors; /* PT packets and those that did not decode, or BHRB branches */

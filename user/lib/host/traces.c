@@ -220,7 +220,7 @@ static void try_trace(struct tv_host_trace *trace, struct tv_host_memory *memory
 	struct perf_event_attr attr = attr_of(trace->pmu);
 	struct recorder recorder = { .fd = tv_open_own_event(&attr, cpu) };
 	/* The first trace also finds how large a buffer can be. */
-	const size_t aux_size = memory->aux_mapped ? SMALL_AUX : TV_AUX_TRIAL_MAX;
+	const size_t aux_size = memory->aux_mapped ? SMALL_AUX : tv_aux_trial_size(memory);
 
 	if (recorder.fd < 0) {
 		trace->open_errno = -recorder.fd;
@@ -239,6 +239,15 @@ static void try_trace(struct tv_host_trace *trace, struct tv_host_memory *memory
 	close_recorder(&recorder);
 }
 
+/*
+ * Without KVM, QEMU 7.2 shows a POWER PMU but lacks the clrbhrb instruction, so the kernel oopses as
+ * it starts the event. A guest cannot tell which version it runs on.
+ */
+static bool is_unsafe(const struct tv_host *host, const char *pmu)
+{
+	return tv_tracer_of(pmu) == TV_TRACER_BHRB && !strcmp(host->system.hypervisor, "QEMU");
+}
+
 static void try_pmu(struct tv_host *host, const char *pmu)
 {
 	const bool may_open = !host->access.filter_errno && !host->access.open_errno;
@@ -255,7 +264,8 @@ static void try_pmu(struct tv_host *host, const char *pmu)
 		snprintf(trace->pmu, sizeof(trace->pmu), "%s", pmu);
 		trace->core = i;
 		trace->unreachable = cpu == UNREACHABLE;
-		if (may_open && !trace->unreachable)
+		trace->unsafe = is_unsafe(host, pmu);
+		if (may_open && !trace->unreachable && !trace->unsafe)
 			try_trace(trace, &host->memory, cpu);
 	}
 }
