@@ -1,0 +1,188 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+# What no emulator can provoke is diagnosed from the descriptions in hosts/.
+load helpers
+
+# described HOST [CHANGE]...: a change is KEY=VALUE for the key's last use, -PART to drop the last
+# such record, or +RECORD to add one.
+described() {
+	local text change
+
+	text=$(grep ^part= "$ROOT/tests/hosts/$1.txt")
+	for change in "${@:2}"; do
+		case $change in
+		-*) text=$(sed -z "s/\(.*\)part=${change#-}[^\n]*\n/\1/" <<<"$text") ;;
+		+*) text+=$'\n'${change#+} ;;
+		*) text=$(sed -zE "s/(.* )${change%%=*}=(\"[^\"]*\"|\S*)/\1$change/" <<<"$text") ;;
+		esac
+	done
+	printf 'tracevet=host format=1\n%s\nend=host records=%s\n' "$text" "$(wc -l <<<"$text")"
+}
+
+# The exit status, and NAME:CAUSE for each failed check, which must have its cause and its fix.
+verdict() {
+	local status=0
+
+	output=$("$@" --json) || status=$?
+	jq -j --arg status "$status" '$status, (.checks[] | select(.ok | not) |
+		if .cause > "" and .fix > "" and .advice > "" then " \(.name):\(.cause_id)" else " ?" end)' \
+		<<<"$output"
+}
+
+# diagnosed WANT HOST [CHANGE]...: leaves the text for people in $output, as one line.
+diagnosed() {
+	described "${@:2}" >"$BATS_TEST_TMPDIR/host"
+	equal "$(verdict tracevet doctor --from "$BATS_TEST_TMPDIR/host")" "$1"
+	output=$(tracevet doctor --from "$BATS_TEST_TMPDIR/host" | tr -s ' \n' ' ')
+}
+
+@test "a host that traces passes, with its buffers, registers and errata" {
+	diagnosed 0 skylake
+	contains "$output" "8 MiB for one thread, or 1 MiB for each of 8 CPUs"
+	contains "$output" "can trace on this host with Intel PT."
+	run -0 tracevet doctor --json --from "$ROOT/tests/hosts/skylake.txt"
+	equal "$(jq -c '[.can_trace, .aux_buffer.largest, .registers[0,-1], .errata]' <<<"$output")" \
+		'[true,8388608,"AX","XMM0",["bdm70","skd007","skd010","skd022","skl014","skl168"]]'
+	equal "$(jq -c '[.checks[] | [has("cause"), has("fix"), .ok]] | unique' <<<"$output")" \
+		'[[true,true,true]]'
+}
+
+@test "a missing intel_pt PMU is put down to the CPU, a hypervisor, firmware or the kernel" {
+	diagnosed "1 intel_pt:no_hardware" skylake -trace pt=0 vendor=AuthenticAMD id=0xa00f11
+	diagnosed "1 intel_pt:no_hardware" skylake -trace pt=0 id=0x306c3 hypervisor=KVM
+	diagnosed "1 intel_pt:hypervisor" skylake -trace pt=0 hypervisor=VMware
+	contains "$output" "the hypervisor, VMware, hides it"
+	diagnosed "1 intel_pt:hypervisor" skylake -trace pt=0 id=0xf06e0 hypervisor=KVM
+	contains "$output" "pt_mode=1 Security cost:"
+	diagnosed "1 intel_pt:firmware" skylake -trace pt=0
+	diagnosed "1 intel_pt:no_driver" skylake -trace hypervisor=KVM
+	diagnosed "1 intel_pt:no_sysfs" skylake -trace no_sysfs=1
+}
+
+@test "an empty or damaged trace is a failure, and on Broadwell VMX is blamed" {
+	diagnosed "1 trace:vmx" skylake id=0x406f1 kvm_intel=1 bytes=0 items=0
+	contains "$output" "modprobe -r kvm_intel"
+	diagnosed "0 vmx:vmx" skylake id=0x406f1 kvm_intel=1
+	diagnosed "1 trace:empty_trace" skylake kvm_intel=1 bytes=0 items=0
+	diagnosed "1 trace:hypervisor" skylake hypervisor=Xen bytes=0 items=0
+	diagnosed "1 trace:damaged_trace" skylake errors=3
+	diagnosed "1 trace:damaged_trace" skylake items=0
+}
+
+@test "a refused open is put down to paranoia, a security module or the kernel" {
+	denied() {
+		described skylake "$@" | sed "/part=access/s/open_errno=0/open_errno=$errno/" |
+			verdict tracevet doctor --from -
+	}
+	equal "$(errno=13 denied paranoid=4 cap_perfmon=1)" "1 permission:paranoid"
+	equal "$(errno=13 denied)" "1 permission:security_module"
+	equal "$(errno=38 denied)" "1 permission:no_perf_events"
+	equal "$(errno=24 denied)" "1 permission:open_failed"
+}
+
+@test "a real seccomp filter is named, whether it refuses or kills" {
+	for action in 1 13 38 kill; do
+		contains "$(verdict deny_perf "$action" tracevet doctor)" " permission:seccomp"
+	done
+	equal "$(verdict deny_perf 0 tracevet doctor)" "$(verdict tracevet doctor)"
+}
+
+@test "too little locked memory fails only if nothing maps or the job needs more" {
+	diagnosed "1 trace:locked_memory aux_buffer:locked_memory" skylake map_errno=1 aux_alone=0 \
+		aux_per_cpu=0 aux_mapped=0
+	diagnosed "0 aux_buffer:locked_memory" skylake aux_mapped=65536
+	contains "$output" "other recorders"
+	diagnosed "1 trace:no_memory" skylake map_errno=12 aux_mapped=0
+	host=$ROOT/tests/hosts/skylake.txt
+	equal "$(verdict tracevet doctor --from "$host" --aux-size 1M)" 0
+	equal "$(verdict tracevet doctor --from "$host" --aux-size 1025k)" "1 aux_buffer:locked_memory"
+	run -1 tracevet doctor --from "$host" --aux-size 64MiB
+	contains "$output" "kernel.perf_event_mlock_kb=66052"
+}
+
+@test "a busy PMU's holder is named, and only a sure one is to be signalled" {
+	diagnosed "1 trace:busy" skylake open_errno=16 '+part=holder pid=77 uid=0 name=perf seen=1'
+	contains "$output" "perf (pid 77, uid 0)"
+	contains "$output" "kill -INT 77"
+	diagnosed "1 trace:busy" skylake open_errno=16 '+part=holder pid=77 name="a\x1b[2J"'
+	contains "$output" 'probably a\x1b[2J (pid 77'
+	lacks "$output" kill
+	diagnosed "1 trace:busy" skylake open_errno=16
+}
+
+@test "core types that differ are a warning, and one that traces is enough" {
+	diagnosed "0 core_types:core_types_differ" alder-lake
+	contains "$output" "Intel PT's payloads_lip, so"
+	contains "$output" "taskset -c 0-15 "
+	diagnosed 0 alder-lake pt_0_ecx=0x7
+	diagnosed "0 trace:cpuset" alder-lake pt_0_ecx=0x7 unreachable=1
+}
+
+@test "Arm: each reason for having no SPE or CoreSight" {
+	none=coresight:firmware
+	diagnosed "0 $none" neoverse
+	lacks "$output" FAIL
+	diagnosed "1 arm_spe:kpti $none" neoverse -trace kpti=1
+	contains "$output" "kpti=off"
+	contains "$output" "Security cost:"
+	diagnosed "1 arm_spe:driver_refused $none" neoverse -trace
+	diagnosed "1 arm_spe:no_driver kpti:kpti $none" neoverse -trace spe_driver=0 kpti=1
+	diagnosed "1 arm_spe:firmware $none" neoverse -trace spe_device=0
+	diagnosed "1 arm_spe:no_hardware $none" neoverse -trace spe_device=0 id=0x410fd034 kpti=1
+	diagnosed "1 arm_spe:hypervisor coresight:hypervisor" neoverse -trace spe_device=0 hypervisor=KVM
+	diagnosed "0 coresight:no_driver" neoverse coresight_device=1
+	diagnosed "0 trace:no_sink" neoverse '+part=trace pmu=cs_etm map_errno=12'
+	diagnosed 0 neoverse '+part=trace pmu=cs_etm bytes=4096'
+	contains "$output" "with Arm SPE and CoreSight."
+}
+
+@test "POWER: the branch history buffer has to hold branches" {
+	diagnosed 0 power
+	diagnosed "1 trace:hypervisor" power items=0
+	diagnosed "1 trace:no_driver" power open_errno=95
+	diagnosed "1 bhrb:no_driver" power -trace
+}
+
+@test "why the module is not loaded is said, and is no failure" {
+	diagnosed "0 module:not_installed" skylake loaded=0
+	diagnosed "0 module:not_loaded" skylake loaded=0 installed=1
+	diagnosed "0 module:no_module_support" skylake loaded=0 no_support=1
+	diagnosed "0 module:modules_disabled" skylake loaded=0 loading_disabled=1
+	diagnosed "0 module:lockdown" skylake loaded=0 lockdown=integrity
+	diagnosed "0 module:signature" skylake loaded=0 signature_needed=1
+}
+
+@test "this host is diagnosed the same from its saved description" {
+	saved=$BATS_TEST_TMPDIR/host
+	tracevet doctor --save >"$saved"
+	equal "$(verdict tracevet doctor --from "$saved")" "$(verdict tracevet doctor)"
+	equal "$({ echo '$ tracevet doctor --save' && sed 's/$/\r/' "$saved"; } |
+		tracevet doctor --save --from -)" "$(cat "$saved")"
+}
+
+@test "the registers are those that perf offers" {
+	offered=$(perf record --user-regs=? 2>&1 | sed -n 's/^available registers: //p' | xargs)
+	mask=$(tracevet doctor --save | grep -o ' regs=\S*' | cut -d= -f2)
+	[ "$offered" != "" ] && [ "$mask" != 0x0 ] || skip "perf events are not available here"
+	equal "$(tracevet explain --json regs "$(uname -m)" "$mask" | jq -r '.names[]' | xargs)" "$offered"
+}
+
+@test "a bad description or option exits 2 and names the cause" {
+	refused() {
+		run -2 tracevet doctor --from -
+		contains "$output" "$1"
+	}
+	refused "not a saved host file" <<<"hello"
+	refused "cut short" < <(described skylake | head -n 4)
+	refused "no part=core" < <(described skylake -core)
+	refused "core=1, which is not described" < <(described skylake core=1)
+	refused "is no list of CPUs" < <(described skylake 'cpus="0;reboot"')
+	refused "is no tracing PMU" < <(described skylake pmu=cpu)
+	refused "machine=riscv64" < <(described skylake machine=riscv64)
+	refused "bytes=many" < <(described skylake bytes=many)
+	for size in 64 0M -1M 1X 99999999999999999999G; do
+		run -2 tracevet doctor --aux-size "$size"
+	done
+	run -2 tracevet doctor --save host.txt
+	contains "$output" "writes to stdout"
+}
