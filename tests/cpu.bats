@@ -151,7 +151,7 @@ x86_cpuinfo() {
 		"$BATS_TEST_TMPDIR/got"
 	equal "$output" ""
 
-	for file in $(awk -F'\t' '$2 == "other" { print $1 }' EXPECTED.tsv); do
+	awk -F'\t' '$2 == "other" { print $1 }' EXPECTED.tsv | while read -r file; do
 		refused "$(<"$file")" "unsupported architecture"
 	done
 }

@@ -45,7 +45,7 @@ teardown() {
 	echo 1 >$CPU1
 	contains "$(tracevet cpu --json)" '"source":"module","core_types":[{"cpus":"0-1"'
 	echo 0 >$CPU1
-	contains "$(<$DEBUGFS/cpus)" $'\ncpu=1 state=offline\nend=cpus records=2'
+	contains "$(<"$DEBUGFS/cpus")" $'\ncpu=1 state=offline\nend=cpus records=2'
 }
 
 @test "cpu: a CPU outside the cpuset is not described" {
