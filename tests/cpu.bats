@@ -103,6 +103,16 @@ x86_cpuinfo() {
 	) .name)" "Whiskey Lake; Comet Lake; Whiskey Lake or Comet Lake; Castle Peak; Rome"
 }
 
+@test "cpu: KVM that poses as Hyper-V is named KVM" {
+	local dump='CPUID 00000000: 00000001-756E6547-6C65746E-49656E69
+		CPUID 00000001: 00050654-00000000-80000000-00000000
+		CPUID 40000000: 40000005-7263694D-666F736F-76482074
+		CPUID 40000100: '
+
+	equal "$(types - .hypervisor <<<"$dump 40000101-4B4D564B-564B4D56-0000004D")" KVM
+	equal "$(types - .hypervisor <<<"$dump 00000000-00000000-00000000-00000000")" Hyper-V
+}
+
 @test "cpu: an unknown id borrows no name, and is a finding" {
 	run -1 tracevet cpu --json --from <(x86_cpuinfo GenuineIntel 6 0xfe 0 'Intel(R) Xeon(R)')
 	contains "$output" '"name":null,"core":null,"id":"0xf06e0"'

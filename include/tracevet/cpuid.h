@@ -9,6 +9,7 @@
 #define TV_LEAF_PT 0x14
 #define TV_LEAF_INTEL_CORE_TYPE 0x1a
 #define TV_LEAF_HYPERVISOR 0x40000000
+#define TV_LEAF_NEXT_HYPERVISOR 0x40000100
 #define TV_LEAF_EXTENDED 0x80000000
 #define TV_LEAF_BRAND 0x80000002
 #define TV_LEAF_AMD_CORE_TYPE 0x80000026
@@ -56,13 +57,26 @@ static inline void tv_x86_set_vendor(struct tv_x86_id *id, const char *text, siz
 }
 
 /* Strings are stored in registers low byte first, and every supported machine is little-endian. */
+static inline void tv_x86_set_hypervisor(struct tv_x86_id *id, const struct tv_cpuid_regs *regs)
+{
+	tv_x86_set_string(id->hypervisor, sizeof(id->hypervisor),
+			  (const char *)regs + sizeof(regs->eax), 3 * sizeof(u32));
+}
+
 static inline void tv_cpuid_hypervisor(struct tv_x86_id *id, tv_cpuid_fn *query, void *ctx)
 {
-	struct tv_cpuid_regs regs;
+	struct tv_cpuid_regs first, second;
 
-	query(ctx, TV_LEAF_HYPERVISOR, 0, &regs);
-	tv_x86_set_string(id->hypervisor, sizeof(id->hypervisor),
-			  (const char *)&regs + sizeof(regs.eax), 12);
+	query(ctx, TV_LEAF_HYPERVISOR, 0, &first);
+	tv_x86_set_hypervisor(id, &first);
+	if (strcmp(id->hypervisor, "Microsoft Hv") != 0)
+		return;
+
+	/* KVM and Xen pose as Hyper-V to please Windows, and then sign a later leaf. */
+	query(ctx, TV_LEAF_NEXT_HYPERVISOR, 0, &second);
+	tv_x86_set_hypervisor(id, &second);
+	if (!tv_x86_hypervisor(id))
+		tv_x86_set_hypervisor(id, &first);
 }
 
 static inline void tv_cpuid_pt(struct tv_x86_id *id, tv_cpuid_fn *query, void *ctx)

@@ -56,7 +56,7 @@ static inline const char *tv_ppc_vendor(u32 pvr)
 
 static inline bool tv_pvr_is_architected(u32 pvr)
 {
-	return pvr >> 16 == 0x0f00;
+	return pvr >> 24 == 0x0f;
 }
 
 #endif

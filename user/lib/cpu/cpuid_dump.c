@@ -32,6 +32,7 @@ static const struct leaf wanted[] = {
 	{ TV_LEAF_PT, 1 },
 	{ TV_LEAF_INTEL_CORE_TYPE, 0 },
 	{ TV_LEAF_HYPERVISOR, 0 },
+	{ TV_LEAF_NEXT_HYPERVISOR, 0 },
 	{ TV_LEAF_EXTENDED, 0 },
 	{ TV_LEAF_BRAND, 0 },
 	{ TV_LEAF_BRAND + 1, 0 },
