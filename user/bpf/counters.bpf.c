@@ -46,7 +46,7 @@ struct ring {
 struct {
 	__uint(type, BPF_MAP_TYPE_HASH);
 	__uint(map_flags, BPF_F_NO_PREALLOC);
-	__uint(max_entries, MAX_EVENTS);
+	__uint(max_entries, 1); /* set by the loader */
 	__uint(key_size, sizeof(u64));
 	__uint(value_size, sizeof(struct ring));
 } rings SEC(".maps");
@@ -70,6 +70,7 @@ const volatile bool job_only;
 
 struct row rows[MAX_ROWS];
 u32 nr_rows; /* may pass MAX_ROWS */
+u32 nr_rings;
 u64 dropped[TV_NR_SOURCES]; /* for want of room */
 u64 harvest_ns;
 u64 kprobe_missed; /* the result of count_kprobe_misses */
@@ -223,9 +224,17 @@ static __noinline int remember(struct perf_event *event, struct task_struct *hol
 	if (!label_event(&ring.labels, event, owner ? owner : holder))
 		return 0;
 	err = (int)bpf_map_update_elem(&rings, &id, &ring, BPF_NOEXIST);
-	if (err && err != -EEXIST)
+	if (!err)
+		__sync_fetch_and_add(&nr_rings, 1);
+	else if (err != -EEXIST)
 		__sync_fetch_and_add(&dropped[TV_SOURCE_LOST_RECORDS], 1);
 	return 0;
+}
+
+static void forget(u64 id)
+{
+	if (!(int)bpf_map_delete_elem(&rings, &id))
+		__sync_fetch_and_add(&nr_rings, -1);
 }
 
 static long harvest_ring(void *map, const u64 *key, struct ring *ring, void *unused)
@@ -237,7 +246,7 @@ static long harvest_ring(void *map, const u64 *key, struct ring *ring, void *unu
 
 	/* A kprobe missed the end of this event, and its memory holds something else. */
 	if (BPF_CORE_READ(event, id) != id) {
-		bpf_map_delete_elem(&rings, &id);
+		forget(id);
 		return 0;
 	}
 	if (now <= seen || (now - seen) >> (MARK_COUNT_BITS - 1))
@@ -252,7 +261,9 @@ SEC("raw_tp")
 int harvest(void *ctx)
 {
 	loader_tgid = (int)(bpf_get_current_pid_tgid() >> 32);
-	bpf_for_each_map_elem(&rings, harvest_ring, NULL, 0);
+	/* The walk visits every bucket, full or not. */
+	if (nr_rings)
+		bpf_for_each_map_elem(&rings, harvest_ring, NULL, 0);
 	harvest_ns = bpf_ktime_get_boot_ns();
 	return 0;
 }
@@ -267,7 +278,7 @@ static int on_event_free(struct perf_event *event)
 		return 0;
 	now = mark_of(event);
 	tv_rule_lost_records(&ring->labels, __sync_lock_test_and_set(&ring->mark, now), now);
-	bpf_map_delete_elem(&rings, &id);
+	forget(id);
 	return 0;
 }
 

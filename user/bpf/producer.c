@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <malloc.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -20,6 +21,10 @@
 #define KERNEL_BTF "/sys/kernel/btf/vmlinux"
 #define KPROBES_SWITCH "/sys/kernel/debug/kprobes/enabled"
 #define NSEC_PER_SEC 1000000000ULL
+
+/* Events that have a ring buffer, at any one time. */
+#define MIN_RINGS 32768
+#define RINGS_PER_CPU 512
 
 struct hook {
 	const char *stubs; /* its programs are named METHOD_STUBS */
@@ -93,6 +98,8 @@ static int load(struct producer *bpf, bool with_fentry)
 	if (!skel)
 		return -errno;
 	skel->rodata->job_only = job_only;
+	bpf_map__set_max_entries(skel->maps.rings,
+				 MAX(MIN_RINGS, RINGS_PER_CPU * libbpf_num_possible_cpus()));
 	bpf_program__set_autoload(skel->progs.find_open_events, !job_only);
 	bpf_program__set_autoload(skel->progs.find_mapped_events, !job_only);
 	for (const struct hook *hook = hooks; hook < hooks + ARRAY_SIZE(hooks); hook++) {
@@ -192,15 +199,17 @@ static void find_running_recorders(struct producer *bpf)
 
 static int attach_hooks(struct producer *bpf, struct tv_error *err)
 {
-	for (enum tv_source_id id = 0; id < TV_NR_SOURCES; id++)
-		tv_counters_add_source(&bpf->blank, tv_source_name(id), NULL,
-				       id == TV_SOURCE_REPORT ? "only the module takes reports" :
-								NULL);
+	for (enum tv_source_id id = 0; id < TV_SOURCE_REPORT; id++)
+		tv_counters_add_source(&bpf->blank, tv_source_name(id), NULL, NULL);
+	/* A job's reported counts do not come through its feed. */
+	if (!(bpf->flags & TV_FEED_JOB))
+		tv_counters_add_source(&bpf->blank, tv_source_name(TV_SOURCE_REPORT), NULL,
+				       "only the module takes reports");
 	for (size_t i = 0; i < ARRAY_SIZE(hooks); i++)
 		attach(bpf, &hooks[i], &bpf->attached[i]);
 	find_running_recorders(bpf);
 
-	for (enum tv_source_id id = 0; id < TV_NR_SOURCES; id++) {
+	for (size_t id = 0; id < bpf->blank.nr_sources; id++) {
 		if (bpf->blank.sources[id].active)
 			return 0;
 	}
@@ -299,7 +308,7 @@ static int read_hook(const struct producer *bpf, size_t i, struct tv_source *sou
 
 static int read_sources(const struct producer *bpf, struct tv_counters *set, struct tv_error *err)
 {
-	for (enum tv_source_id id = 0; id < TV_NR_SOURCES; id++)
+	for (size_t id = 0; id < set->nr_sources; id++)
 		set->sources[id].missed = bpf->skel->bss->dropped[id];
 	for (size_t i = 0; i < ARRAY_SIZE(hooks); i++) {
 		if (bpf->attached[i].link && read_hook(bpf, i, &set->sources[hooks[i].source], err))

@@ -5,9 +5,6 @@
 
 #include <tracevet/counters.h>
 
-/* Events that have a ring buffer, at any one time. */
-#define MAX_EVENTS 131072
-
 /* The last rows go to the program "other" only, so that a full table still adds up. */
 #define MAX_ROWS 4096
 #define MAX_NAMED_ROWS (MAX_ROWS - 512)

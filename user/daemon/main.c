@@ -95,7 +95,7 @@ static void refresh(struct daemon *daemon)
 	daemon->last = set;
 }
 
-/* Any signal brings one more reading, so the files that are left behind are up to date. */
+/* Any signal has a reading published, so the files that are left behind are up to date. */
 static int run(struct daemon *daemon, unsigned int interval_ms, const sigset_t *signals)
 {
 	const struct timespec interval = { interval_ms / 1000, interval_ms % 1000 * 1000000L };
@@ -108,6 +108,8 @@ static int run(struct daemon *daemon, unsigned int interval_ms, const sigset_t *
 			warnx("the HTTP server has ended");
 			return EXIT_CANNOT_RUN;
 		}
+		if (received > 0)
+			daemon->heartbeat_due_ms = 0;
 		refresh(daemon);
 	}
 	return EXIT_SUCCESS;

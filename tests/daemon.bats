@@ -1,0 +1,145 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+# What tracevetd does whether or not anything counts: its options, files and HTTP server.
+load helpers
+load guest/daemon
+
+setup() {
+	DIR=$BATS_TEST_TMPDIR/run
+}
+
+teardown() {
+	stop_daemon || :
+}
+
+serve() {
+	start_daemon --producer module --listen 0 "$@"
+	PORT=$(daemon_port)
+	URL=http://127.0.0.1:$PORT
+	SERVER=$(pgrep -P "$(<"$DIR.pid")")
+}
+
+fetch() {
+	curl --silent --noproxy '*' --max-time 20 "$@"
+}
+
+status_of() {
+	fetch --output /dev/null --write-out '%{http_code}' "$@" || :
+}
+
+# field PID NAME: from /proc/PID/status.
+field() {
+	awk -v name="$2:" '$1 == name { print $2 }' "/proc/$1/status"
+}
+
+@test "tracevetd refuses bad options and names them" {
+	run -0 tracevetd --version
+	equal "$output" "tracevetd $(tracevet --version | cut -d ' ' -f 2)"
+	run -0 tracevetd --help
+	contains "$output" "Usage: tracevetd"
+	for args in --frob -x extra --dir '--interval 0' '--interval nan' '--producer both' \
+		'--listen 65536' '--listen 127.0.0.1' '--listen 127.0.0.1:' '--listen ::1:80'; do
+		# shellcheck disable=SC2086
+		run -2 timeout 5 tracevetd --dir "$DIR" $args
+		contains "$output" "'${args##* }'"
+	done
+	run -2 tracevetd --dir "$DIR/a/b"
+	contains "$output" "$DIR/a/b: No such file"
+}
+
+@test "the files are world-readable, say why nothing counts, and come back if removed" {
+	[ ! -d /sys/module/tracevet ] || skip "the module is loaded"
+	umask 077
+	start_daemon --producer module
+	equal "$(cd "$DIR" && stat -c %n=%a . -- * | xargs)" \
+		".=755 cpus=644 errors=644 programs=644 sources=644 tracevet.prom=644"
+	promtool check metrics <"$DIR/tracevet.prom"
+	contains "$(<"$DIR/tracevet.prom")" $'\ntracevet_up 0\n'
+	lacks "$(<"$DIR/tracevet.prom")" errors_total
+	run -2 tracevet errors --from "$DIR"
+	contains "$output" "module is not loaded"
+	equal "$(tracevet cpu --from "$DIR" --json | jq -c '.core_types | map(.id, .count)')" \
+		"$(tracevet cpu --json | jq -c '.core_types | map(.id, .count)')"
+	lacks "$(ls -l "/proc/$(<"$DIR.pid")/fd")" socket
+
+	rm -r "$DIR"
+	kill -HUP "$(<"$DIR.pid")"
+	eventually test -s "$DIR/cpus"
+	stop_daemon
+}
+
+@test "a link left in the directory is not followed" {
+	mkdir "$DIR"
+	echo precious >"$DIR.victim"
+	ln -s "$DIR.victim" "$DIR/.errors.new"
+	ln -s "$DIR.victim" "$DIR/sources"
+	start_daemon --producer module
+	equal "$(<"$DIR.victim")" precious
+	contains "$(<"$DIR/errors")" tracevet=errors
+}
+
+@test "a second daemon gets neither the directory nor the port" {
+	serve
+	run -2 timeout 5 tracevetd --dir "$DIR"
+	contains "$output" "another tracevetd"
+	run -2 timeout 5 tracevetd --dir "$DIR.2" --listen "$PORT"
+	contains "$output" "Address already in use"
+}
+
+@test "a bare port is on loopback, and /metrics is the file" {
+	serve --interval 60
+	logged "http://127.0.0.1:$PORT/metrics"
+	equal "$(fetch "$URL/metrics")" "$(<"$DIR/tracevet.prom")"
+	contains "$(fetch --head "$URL/metrics")" "text/plain; version=0.0.4"
+	equal "$(status_of "$URL/")" 404
+	equal "$(status_of --path-as-is "$URL/../errors")" 404
+	equal "$(status_of --data x "$URL/metrics")" 405
+}
+
+@test "the server has no privilege and none of the daemon's files, and ends with it" {
+	serve
+	above "$(field "$SERVER" Uid)" 0
+	equal "$(field "$SERVER" CapPrm)$(field "$SERVER" CapEff)" "$(printf %032d 0)"
+	equal "$(field "$SERVER" NoNewPrivs)" 1
+	lacks "$(readlink "/proc/$SERVER"/fd/* || :)" "$DIR/"
+	kill -KILL "$(<"$DIR.pid")"
+	eventually bash -c "! : </dev/tcp/127.0.0.1/$PORT"
+}
+
+@test "the daemon exits 2 if its server dies" {
+	local status=0
+
+	serve
+	kill -KILL "$SERVER"
+	eventually logged "the HTTP server has ended"
+	stop_daemon || status=$?
+	equal "$status" 2
+}
+
+@test "oversized, malformed and slow requests neither stall nor grow the server" {
+	serve
+	equal "$(status_of "$URL/metrics")" 200
+	before=$(field "$SERVER" RssAnon)
+	long=$(printf %20000d 0)
+	equal "$(status_of --header "Long: $long" "$URL/metrics")" 431
+	lacks "$(status_of "$URL/metrics?$long")" 200
+	lacks "$(head -c 1M /dev/zero | status_of --request GET --data-binary @- "$URL/metrics")" 200
+	printf '\0\377 rubbish\r\n\r\n' >"/dev/tcp/127.0.0.1/$PORT"
+
+	# More half-sent requests than it has places. It would drop none of them as idle within 10 s.
+	run -0 bash -c "for _ in {1..600}; do
+			exec {fd}<>/dev/tcp/127.0.0.1/$PORT && printf 'GET /metrics HTTP/1.1\r\nA: ' >&\$fd || exit
+		done
+		curl --silent --fail --noproxy '*' --max-time 8 $URL/metrics"
+	contains "$output" tracevet_up
+	above $((before + 3072)) "$(field "$SERVER" RssAnon)"
+}
+
+@test "memory is flat over 5,000 scrapes" {
+	serve
+	fetch --fail "$URL/metrics?[1-100]" >/dev/null
+	before=$(field "$SERVER" RssAnon)
+	equal "$(fetch --fail "$URL/metrics?[1-4000]" | grep -c '^tracevet_up')" 4000
+	equal "$(fetch --fail --http1.0 "$URL/metrics?[1-1000]" | grep -c '^tracevet_up')" 1000
+	above $((before + 64)) "$(field "$SERVER" RssAnon)"
+}

@@ -1,0 +1,34 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+# One workload and three answers: the recorder's, the module's, and BPF's through tracevetd.
+
+load_lossy_pmu() {
+	load_test_pmu nmi=1 partial_every=3 collision_every=5 lost_every=4 \
+		"log_lost_samples=0x$(awk '$3 == "perf_log_lost_samples" { print $1; exit }' /proc/kallsyms)"
+}
+
+# rows_of PROGRAM FILE: its rows, without their times.
+rows_of() {
+	awk -v label=" program=$1 " 'index($0, label) { sub(/ last=.*/, ""); print }' "$2" | sort
+}
+
+bpf_agrees() {
+	equal "$(rows_of lose "$DIR/programs")" "$1"
+}
+
+# The module is loaded, with the lossy PMU, and the daemon counts with BPF. Neither has seen `lose`.
+three_answers_agree() {
+	local seen name
+
+	set_sample_rate 1000
+	seen=$(lose ring --inherit && lose ring --events 20 --redirect && lose clean && lose throttle &&
+		lose aux && lose open --events 8)
+	set_sample_rate 100000
+	seen=$(awk -F = '{ sum[$1] += $2 } END { for (name in sum) print name "=" sum[name] }' <<<"$seen")
+	for name in lost_{records,samples} throttle aux_{truncated,partial,collision} ENOENT; do
+		[[ $seen =~ $name=[1-9] ]] || fail "no $name in: $seen"
+	done
+
+	rows_of lose "$DEBUGFS/programs" >"$DIR.module"
+	agree "$seen" <(echo none) "$DIR.module"
+	eventually bpf_agrees "$(<"$DIR.module")"
+}

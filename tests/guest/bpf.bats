@@ -1,0 +1,78 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+# The BPF producer. Loading it is slow in a guest, so the tests share one daemon, in order.
+load guest
+load daemon
+load answers
+
+DIR=/tmp/bpf
+
+# The daemon starts while a recorder is running, one of whose events has only its mapping left.
+setup_file() {
+	[ -e /sys/kernel/btf/vmlinux ] || skip "this kernel has no BTF"
+	mkfifo "$DIR.fifo"
+	cp "$(command -v lose)" /tmp/early
+	/tmp/early ring --twin --before "echo >$DIR.fifo; read go <$DIR.fifo" \
+		--during "echo >$DIR.fifo; read go <$DIR.fifo" >"$DIR.early" 3>&- &
+	read -r <"$DIR.fifo"
+	start_daemon --producer bpf
+}
+
+teardown_file() {
+	stop_daemon
+	set_sample_rate 100000
+	unload_modules
+}
+
+has_total() {
+	equal "$(total "$1" "$DIR/programs" "${3-}")" "$2"
+}
+
+has_any() {
+	above "$(total "$1" "$DIR/programs")" 0
+}
+
+has_missed() {
+	grep "source=$1 .*missed=[1-9]" "$DIR/sources"
+}
+
+@test "BPF: a recorder that was running is counted from then on, before it closes and once only" {
+	echo >"$DIR.fifo"
+	read -r <"$DIR.fifo"
+	eventually has_any lost_records
+	echo >"$DIR.fifo"
+	eventually test -s "$DIR.early"
+	seen=$(<"$DIR.early")
+	eventually has_total lost_records "${seen#*=}" program=early
+}
+
+@test "BPF: the recorder, the module and BPF give one answer" {
+	load_module
+	load_lossy_pmu
+	three_answers_agree
+	seen=$(<"$DIR.early")
+	has_total lost_records "${seen#*=}" program=early
+	equal "$(grep -c 'state=active.* missed=0$' "$DIR/sources")" 5
+}
+
+@test "BPF: odd names stay text, and past 256 names the rows still add up" {
+	opens names 300
+	eventually has_total EINVAL 300
+	equal "$(total EINVAL "$DIR/errors")" 300
+	programs=$(<"$DIR/programs")
+	equal "$(awk -F ' program=| count=' 'NF == 3 && $2 != "other" && !seen[$2]++ { n++ } END { print n }' <<<"$programs")" 256
+	contains "$programs" 'program="a\x22b\x5cc\x0a\xff} x" count=1 '
+	eventually grep -F 'program="a\"b\\x5cc\\x0a\\xff} x"} 1' "$DIR/tracevet.prom"
+}
+
+@test "BPF: kprobes own up to missed calls, and to being switched off" {
+	grep -q method=kretprobe "$DIR/sources" || skip "fentry works here"
+	# The kernel stays ready for events on tasks until a second after the last has closed.
+	sleep 1.2
+	opens crowd
+	eventually has_missed open
+
+	echo 0 >/sys/kernel/debug/kprobes/enabled
+	run eventually logged "aux is unavailable: kprobes are switched off"
+	echo 1 >/sys/kernel/debug/kprobes/enabled
+	equal "$status" 0
+}

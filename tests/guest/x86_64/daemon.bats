@@ -1,0 +1,68 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+# tracevetd where the architecture makes no difference.
+load ../guest
+load ../daemon
+
+DIR=/run/tracevet
+
+setup() {
+	mkdir -p "$DIR"
+	mount -t tmpfs -o size=256k,mode=755 tmpfs "$DIR"
+	load_module
+}
+
+teardown() {
+	stop_daemon
+	unload_modules
+	umount "$DIR"
+	rmdir "$DIR"
+	echo 1 >/sys/devices/system/cpu/cpu1/online
+}
+
+metrics_have() {
+	contains "$(wget -qO - "http://127.0.0.1:$(daemon_port)/metrics")" "$1"
+}
+
+@test "a full disk leaves the last good files, and /metrics fresh" {
+	tracevet report pt ovf 5
+	start_daemon --listen 0
+	run ! cp /dev/zero "$DIR/filler"
+	tracevet report pt ovf 2
+	eventually logged "No space left on device"
+	eventually metrics_have 'name="ovf"} 7'
+	equal "$(total ovf "$DIR/errors")" 5
+	contains "$(<"$DIR/tracevet.prom")" 'name="ovf"} 5'
+	contains "$(tail -n 1 "$DIR/tracevet.prom")" "tracevet_program_aux_bytes_total counter"
+	lacks "$(ls -A "$DIR")" .new
+
+	rm "$DIR/filler"
+	tracevet report pt ovf 1
+	eventually logged "up to date again"
+	eventually grep -F 'name="ovf"} 8' "$DIR/tracevet.prom"
+}
+
+@test "errors prints the daemon's text, shows a snapshot's age and refuses a stale one" {
+	tracevet report ipt pte_bad_opc 3
+	start_daemon
+	stop_daemon
+	equal "$(tracevet errors --prometheus | grep -v ^tracevet_read_)" \
+		"$(grep -v ^tracevet_read_ "$DIR/tracevet.prom")"
+	run -0 as_nobody tracevet errors
+	contains "$output" pte_bad_opc
+	[[ $output =~ [0-9]+\ s\ (old|ago) ]] || fail "no age in: $output"
+
+	sed -i "1s/ time=[0-9]*/ time=$((EPOCHSECONDS - 20))/" "$DIR/errors"
+	run -2 as_nobody tracevet errors
+	contains "$output" stale
+}
+
+@test "the number of series does not follow the number of CPUs" {
+	echo 0 >/sys/devices/system/cpu/cpu1/online
+	start_daemon
+	one=$(<"$DIR/tracevet.prom")
+	contains "$one" 'tracevet_cpus{core_type="0"} 1'
+	echo 1 >/sys/devices/system/cpu/cpu1/online
+	kill -HUP "$(<"$DIR.pid")"
+	eventually grep -F 'tracevet_cpus{core_type="0"} 2' "$DIR/tracevet.prom"
+	equal "$(wc -l <"$DIR/tracevet.prom")" "$(wc -l <<<"$one")"
+}
