@@ -176,8 +176,10 @@ static int run_job(struct run *run)
 		cli_warn("%s: %m", run->output);
 		return EXIT_CANNOT_TELL;
 	}
-	if (job_start(&run->job, run->command, &err))
+	if (job_create(&run->job, run->command, &err))
 		return cli_fail(&err);
+	watch_command(&run->watch, run->job.pid, run->command[0]);
+	job_release(&run->job);
 	follow_job(run);
 	return conclude(run, out);
 }

@@ -136,16 +136,30 @@ void group_close(void)
 	waitid(P_PIDFD, janitor, &ignored, WEXITED);
 }
 
+static int write_probes(unsigned int serial, const struct runtime *runtime)
+{
+	char *text;
+	size_t size;
+	FILE *lines = open_memstream(&text, &size);
+	int failed;
+
+	if (!lines)
+		return -1;
+	for (size_t i = 0; i < runtime->contents->nr_calls; i++)
+		fprintf(lines, "r:%s%d/cuda%u %s:0x%x\n", prefix, owner, serial, runtime->path,
+			runtime->contents->calls[i].offset);
+	failed = fclose(lines) || write(commands, text, size) != (ssize_t)size;
+	free(text);
+	return -failed;
+}
+
 int group_define(unsigned int serial, const struct runtime *runtime)
 {
 	char path[96], id[16] = "";
 	FILE *file;
 
-	for (size_t i = 0; i < runtime->contents->nr_calls; i++) {
-		if (dprintf(commands, "r:%s%d/cuda%u %s:0x%x\n", prefix, owner, serial,
-			    runtime->path, runtime->contents->calls[i].offset) < 0)
-			return -1;
-	}
+	if (write_probes(serial, runtime))
+		return -1;
 	snprintf(path, sizeof(path), "events/%s%d/cuda%u/id", prefix, owner, serial);
 	file = open_file(path);
 	if (!file)

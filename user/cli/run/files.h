@@ -12,7 +12,7 @@ struct file {
 		u64 device, inode, size, seconds, nanoseconds;
 	} id;
 	struct tv_contents contents;
-	u32 runtime; /* its number with the prober, once it has one */
+	int runtime; /* its number with the prober, once it has one */
 	char path[];
 };
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
@@ -16,13 +17,16 @@
 #define STATUS_NOT_FOUND 127
 #define STATUS_SIGNALLED 128
 
-static void __attribute__((noreturn)) execute(char **argv)
+static void __attribute__((noreturn)) execute(char **argv, const int gate[2])
 {
 	int status;
 
+	close(gate[1]);
+	TEMP_FAILURE_RETRY(read(gate[0], &status, 1));
 	execvp(argv[0], argv);
 	status = errno == ENOENT ? STATUS_NOT_FOUND : STATUS_NOT_EXECUTABLE;
 	cli_warn("cannot run %s: %m", argv[0]);
+	fflush(stderr);
 	_exit(status);
 }
 
@@ -37,19 +41,20 @@ static void raise_file_limit(void)
 	}
 }
 
-int job_start(struct job *job, char **argv, struct tv_error *err)
+int job_create(struct job *job, char **argv, struct tv_error *err)
 {
 	static const int handled[] = {
 		SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2
 	};
 	sigset_t blocked, given_mask;
 	sighandler_t given_handler;
+	int gate[2];
 
 	sigemptyset(&blocked);
 	for (size_t i = 0; i < ARRAY_SIZE(handled); i++)
 		sigaddset(&blocked, handled[i]);
 	*job = (struct job){ .events = signalfd(-1, &blocked, SFD_CLOEXEC) };
-	if (job->events < 0 || prctl(PR_SET_CHILD_SUBREAPER, 1))
+	if (job->events < 0 || pipe2(gate, O_CLOEXEC) || prctl(PR_SET_CHILD_SUBREAPER, 1))
 		return tv_fail(err, "cannot start %s: %m", argv[0]);
 
 	/* The job's status must survive a reader that has gone, and a parent that ignores SIGCHLD. */
@@ -63,10 +68,30 @@ int job_start(struct job *job, char **argv, struct tv_error *err)
 	if (!job->pid) {
 		signal(SIGCHLD, given_handler);
 		sigprocmask(SIG_SETMASK, &given_mask, NULL);
-		execute(argv);
+		execute(argv, gate);
 	}
+	close(gate[0]);
+	job->gate = gate[1];
 	raise_file_limit();
 	return 0;
+}
+
+void job_release(const struct job *job)
+{
+	close(job->gate);
+}
+
+int job_open_program(const char *name)
+{
+	const char *search = getenv("PATH");
+	char *rest = strdupa(search && !strchr(name, '/') ? search : ""), path[PATH_MAX];
+
+	for (const char *dir; (dir = strsep(&rest, ":"));) {
+		snprintf(path, sizeof(path), "%s%s%s", dir, *dir ? "/" : "", name);
+		if (!access(path, X_OK))
+			return open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	}
+	return -1;
 }
 
 static void reap(struct job *job)

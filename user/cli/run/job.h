@@ -10,13 +10,20 @@
 struct job {
 	pid_t pid;
 	int events; /* readable when job_step() has something to do */
+	int gate;
 	bool has_ended;
 	int status; /* as a shell gives it */
 	int signal; /* that killed it, or 0 */
 };
 
-/* A command that cannot be executed is no failure here: it ends with 126 or 127. */
-int job_start(struct job *job, char **argv, struct tv_error *err);
+/* Makes the process, which then waits for job_release(). */
+int job_create(struct job *job, char **argv, struct tv_error *err);
+
+/* Lets it execute the command. One that cannot be executed ends with 126 or 127. */
+void job_release(const struct job *job);
+
+/* Opens the file that it would execute, or returns -1. */
+int job_open_program(const char *name);
 
 /* Waits for one signal, and passes it on or reaps children. */
 void job_step(struct job *job);

@@ -8,6 +8,7 @@
 #include "cli/run/libraries.h"
 #include "lib/base/plugin.h"
 
+#define GO_PROGRAM "return probes can crash a Go program"
 #define NO_SHIM "its process ran without the shim (it is static, or lost its environment)"
 
 static void open_cuda(struct libraries *libs)
@@ -40,11 +41,11 @@ bool libraries_open(struct libraries *libs, unsigned int wanted, const char *obs
 	return libs->files.wanted;
 }
 
-static u16 program_of(struct libraries *libs, pid_t pid)
+static u16 program_named(struct libraries *libs, const char *name)
 {
-	struct tv_program program = { TV_OTHER };
+	struct tv_program program = { "" };
 
-	job_program_name(pid, program.name, sizeof(program.name));
+	snprintf(program.name, sizeof(program.name), "%s", name);
 	for (size_t i = 0; i < libs->nr_programs; i++) {
 		if (!strcmp(libs->programs[i].name, program.name))
 			return i;
@@ -56,6 +57,14 @@ static u16 program_of(struct libraries *libs, pid_t pid)
 	libs->programs[libs->nr_programs] = program;
 	libs->ipt_counts[libs->nr_programs] = -1;
 	return libs->nr_programs++;
+}
+
+static u16 program_of(struct libraries *libs, pid_t pid)
+{
+	char name[TV_PROGRAM_SIZE] = TV_OTHER;
+
+	job_program_name(pid, name, sizeof(name));
+	return program_named(libs, name);
 }
 
 /* Sealed, since one process that shrank it would crash the others. */
@@ -102,36 +111,45 @@ static void note_cudart(struct libraries *libs, const struct file *file, const c
 		coverage_gap(&libs->cuda, file, reason);
 }
 
-static int probe(struct libraries *libs, pid_t pid, u32 runtime, struct tv_error *err)
-{
-	if (libs->prober->attach(runtime, pid, program_of(libs, pid), err))
-		return -1;
-	libs->cuda.has_watched = true;
-	return 0;
-}
-
 /* Returns the runtime's number if it is now probed in @pid, and otherwise 0. */
-static u32 watch_cudart(struct libraries *libs, pid_t pid, struct file *file, int fd)
+static u32 probe(struct libraries *libs, pid_t pid, u16 program, struct file *file, int fd)
 {
-	const struct file *program;
 	struct tv_error err;
-	char path[32];
-	int runtime;
+	const int runtime =
+		file->runtime ? file->runtime : libs->prober->add(fd, &file->contents, &err);
 
-	snprintf(path, sizeof(path), "/proc/%d/exe", pid);
-	program = files_by_path(&libs->files, path);
-	if (program && program->contents.is_go) {
-		coverage_gap(&libs->cuda, program, "return probes can crash a Go program");
-		return 0;
-	}
-	runtime = file->runtime ? (int)file->runtime : libs->prober->add(fd, &file->contents, &err);
 	if (runtime > 0)
 		file->runtime = runtime;
-	if (runtime < 0 || probe(libs, pid, runtime, &err)) {
+	if (runtime < 0 || libs->prober->attach(runtime, pid, program, &err)) {
 		coverage_gap(&libs->cuda, file, err.text);
 		return 0;
 	}
+	libs->cuda.has_watched = true;
 	return runtime;
+}
+
+static u32 watch_cudart(struct libraries *libs, pid_t pid, struct file *file, int fd)
+{
+	const struct file *program;
+	char path[32];
+
+	snprintf(path, sizeof(path), "/proc/%d/exe", pid);
+	program = files_by_path(&libs->files, path);
+	if (!program || !program->contents.is_go)
+		return probe(libs, pid, program_of(libs, pid), file, fd);
+	coverage_gap(&libs->cuda, program, GO_PROGRAM);
+	return 0;
+}
+
+bool libraries_probe_static(struct libraries *libs, pid_t pid, const char *name, struct file *file,
+			    int fd)
+{
+	const struct tv_contents *contents = &file->contents;
+
+	if (contents->libipt == TV_LIBIPT_STATIC)
+		note_libipt(libs, file, NULL);
+	return !contents->has_loader && contents->cudart == TV_CUDART_PROBEABLE &&
+	       !contents->is_go && probe(libs, pid, program_named(libs, basename(name)), file, fd);
 }
 
 int libraries_answer(struct libraries *libs, pid_t pid, struct tv_audit_message *message,
@@ -142,7 +160,7 @@ int libraries_answer(struct libraries *libs, pid_t pid, struct tv_audit_message 
 
 	*message = (struct tv_audit_message){ .type = TV_AUDIT_REPLY };
 	if (request.type == TV_AUDIT_FORKED && libs->cuda.method &&
-	    probe(libs, pid, request.runtime, &err))
+	    libs->prober->attach(request.runtime, pid, program_of(libs, pid), &err))
 		coverage_gap(&libs->cuda, NULL, err.text);
 	if (!file)
 		return -1;
@@ -165,7 +183,7 @@ bool libraries_are_in(const struct file *file)
 void libraries_missed(struct libraries *libs, const struct file *file)
 {
 	note_libipt(libs, file, NO_SHIM);
-	note_cudart(libs, file, NO_SHIM);
+	note_cudart(libs, file, file->contents.is_go ? GO_PROGRAM : NO_SHIM);
 }
 
 static int add_ipt_row(struct tv_counters *set, enum tv_domain domain, u32 code, u64 count,

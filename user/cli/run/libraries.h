@@ -26,6 +26,10 @@ bool libraries_open(struct libraries *libs, unsigned int wanted, const char *obs
 int libraries_answer(struct libraries *libs, pid_t pid, struct tv_audit_message *message,
 		     struct file *file, int fd);
 
+/* Probes @file in @pid, which is about to execute it as @name, if no shim will. Returns if it did. */
+bool libraries_probe_static(struct libraries *libs, pid_t pid, const char *name, struct file *file,
+			    int fd);
+
 /* Whether a process that has @file and no shim would leave a gap; and notes that gap. */
 bool libraries_are_in(const struct file *file);
 void libraries_missed(struct libraries *libs, const struct file *file);

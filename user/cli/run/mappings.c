@@ -25,6 +25,10 @@ union record {
 		struct perf_event_header header;
 		u64 id, count;
 	} lost;
+	struct {
+		struct perf_event_header header;
+		u32 pid, parent;
+	} fork;
 };
 
 static struct perf_event_mmap_page *open_ring(int cpu, size_t size, int epoll)
@@ -36,6 +40,7 @@ static struct perf_event_mmap_page *open_ring(int cpu, size_t size, int epoll)
 		.inherit = 1,
 		.exclude_kernel = 1,
 		.mmap = 1,
+		.task = 1,
 		.watermark = 1,
 		.wakeup_watermark = 1,
 	};
@@ -102,8 +107,12 @@ void mappings_drain(struct mappings *mappings, mapping_call *call, void *arg)
 			take_record(ring, &record);
 			if (record.header.type == PERF_RECORD_LOST)
 				mappings->lost += record.lost.count;
-			else if (record.header.type == PERF_RECORD_MMAP)
+			else if (record.header.type == PERF_RECORD_MMAP &&
+				 record.mmap.path[0] == '/')
 				call(arg, record.mmap.pid, record.mmap.path);
+			else if (record.header.type == PERF_RECORD_FORK &&
+				 record.fork.pid != record.fork.parent)
+				call(arg, record.fork.parent, NULL);
 		}
 	}
 }

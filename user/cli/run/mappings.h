@@ -16,6 +16,7 @@ struct mappings {
 	u64 lost; /* records */
 };
 
+/* A NULL @path says that @pid has forked, and so handed all its mappings to a child. */
 typedef void mapping_call(void *arg, pid_t pid, const char *path);
 
 /* Covers processes that are started from now on, and wakes @epoll with the data -1. */

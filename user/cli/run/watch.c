@@ -72,6 +72,19 @@ void watch_open(struct watch *watch, unsigned int wanted)
 	mappings_open(&watch->mappings, watch->events, &watch->no_mappings);
 }
 
+void watch_command(struct watch *watch, pid_t pid, const char *name)
+{
+	const int fd = watch->libs.cuda.method ? job_open_program(name) : -1;
+	struct file *file;
+
+	if (fd < 0)
+		return;
+	file = files_by_fd(&watch->libs.files, fd);
+	if (file && libraries_probe_static(&watch->libs, pid, name, file, fd))
+		watch->static_command = (struct mapping){ pid, file };
+	close(fd);
+}
+
 static void forget_mapping(struct watch *watch, size_t index)
 {
 	memmove(&watch->unannounced[index], &watch->unannounced[index + 1],
@@ -87,14 +100,17 @@ static void give_up_oldest(struct watch *watch)
 static void note_mapping(void *arg, pid_t pid, const char *path)
 {
 	struct watch *watch = arg;
-	const struct file *file = *path == '/' ? files_by_path(&watch->libs.files, path) : NULL;
+	const struct mapping *command = &watch->static_command;
+	const struct file *file = path ? files_by_path(&watch->libs.files, path) : NULL;
 
-	if (!file || !libraries_are_in(file))
+	if (!path && pid == command->pid)
+		coverage_gap(&watch->libs.cuda, command->file,
+			     "it is static, so its children are not probed");
+	if (!file || !libraries_are_in(file) || (pid == command->pid && file == command->file))
 		return;
 	if (watch->nr_unannounced == ARRAY_SIZE(watch->unannounced))
 		give_up_oldest(watch);
-	watch->unannounced[watch->nr_unannounced].pid = pid;
-	watch->unannounced[watch->nr_unannounced++].file = file;
+	watch->unannounced[watch->nr_unannounced++] = (struct mapping){ pid, file };
 }
 
 static void note_announcement(struct watch *watch, pid_t pid, const struct file *file)

@@ -6,6 +6,11 @@
 #include "cli/run/libraries.h"
 #include "cli/run/mappings.h"
 
+struct mapping {
+	pid_t pid;
+	const struct file *file;
+};
+
 /* All zeros to begin with. */
 struct watch {
 	bool is_active;
@@ -17,15 +22,17 @@ struct watch {
 	struct tv_error no_mappings; /* why not, or empty */
 
 	/* Files with a library in them that a process has mapped, and the shim not yet announced. */
-	struct {
-		pid_t pid;
-		const struct file *file;
-	} unannounced[1024];
+	struct mapping unannounced[1024];
 	size_t nr_unannounced;
+
+	struct mapping static_command; /* if it was probed with no help from the shim */
 };
 
 /* Changes the environment for the job. What cannot be watched is left for watch_read() to tell. */
 void watch_open(struct watch *watch, unsigned int wanted);
+
+/* To be called before @pid executes the command @name. */
+void watch_command(struct watch *watch, pid_t pid, const char *name);
 void watch_step(struct watch *watch);
 
 /* Adds the rows and sources. */

@@ -178,6 +178,7 @@ void tv_contents_read(struct tv_contents *contents, int fd, const char *name, un
 		contents->libipt = find_libipt(&elf, soname, &functions);
 	if (wanted & TV_WANT_CUDART)
 		contents->cudart = find_cudart(contents, &elf, soname, &functions);
+	contents->has_loader = tv_elf_section(&elf, ".interp");
 	contents->is_go =
 		tv_elf_section(&elf, ".go.buildinfo") || tv_elf_section(&elf, ".note.go.buildid");
 	tv_elf_functions_free(&functions);

@@ -28,6 +28,7 @@ struct tv_contents {
 	enum tv_libipt libipt;
 	enum tv_cudart cudart;
 	bool is_go;
+	bool has_loader; /* without one, no shim gets into the program */
 	struct tv_cuda_call *calls; /* by rising offset, each offset once */
 	size_t nr_calls;
 };
