@@ -2,7 +2,7 @@
 # `tracevet run` as a wrapper, and --ipt. The kernel's counts are tested in guests.
 # shellcheck disable=SC2154 # bats sets $stderr
 load helpers
-load run/compare
+load guest/run
 
 setup() {
 	PATH=$BUILD/tests/run:$PATH

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 # `tracevet run --cuda` on NVIDIA's own runtime. Guests have the other kernels and architectures.
 load helpers
-load run/compare
+load guest/run
 
 setup_file() {
 	local user=$BUILD/tests/run/cuda_user.o

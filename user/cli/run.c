@@ -196,8 +196,9 @@ static int run_main(int argc, char **argv)
 	tv_feed_open(&run.kernel, TV_FEED_MODULE | TV_FEED_BPF | TV_FEED_JOB | TV_FEED_PROGRAMS,
 		     &run.no_kernel);
 	status = run_job(&run);
-	tv_feed_close(&run.kernel);
+	/* First, because closing the feed may fork, and no other process may hold the probes. */
 	watch_close(&run.watch);
+	tv_feed_close(&run.kernel);
 	return status;
 }
 

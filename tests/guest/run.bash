@@ -37,3 +37,8 @@ await() {
 is_gone() {
 	[ ! -e "/proc/$1" ] || [[ $(<"/proc/$1/stat") == *") Z "* ]]
 }
+
+# counted NAME: the sum of that counter's rows.
+counted() {
+	jq --arg name "$1" '[.counters[] | select(.name == $name) | .count] | add' "$RESULT"
+}
