@@ -5,12 +5,7 @@
 #include <tracevet/version.h>
 
 #include "account.h"
-#if __has_include("cpus.h")
 #include "cpus.h"
-#else
-#define tv_cpus_init(dir) 0
-#define tv_cpus_exit()
-#endif
 #include "device.h"
 #include "events.h"
 #include "files.h"

@@ -115,6 +115,19 @@ static void print_blind_spots(FILE *out, const struct tv_counters *set)
 	}
 }
 
+static void print_all_clear(FILE *out, const struct tv_counters *set)
+{
+	size_t nr_active = 0;
+
+	for (size_t i = 0; i < set->nr_sources; i++)
+		nr_active += set->sources[i].active;
+	if (nr_active == set->nr_sources)
+		fprintf(out, "%*s%sNo loss was counted.%s\n", INDENT, "",
+			cli_colour(out, COLOUR_GOOD), cli_colour(out, COLOUR_NONE));
+	else if (nr_active)
+		fprintf(out, "%*sNo loss was counted in what was watched.\n", INDENT, "");
+}
+
 void counters_print(FILE *out, const struct tv_counters *set)
 {
 	static const char *const headings[] = {
@@ -130,8 +143,7 @@ void counters_print(FILE *out, const struct tv_counters *set)
 	}
 	table_end(&table, out, INDENT);
 	if (!tv_counters_have_finding(set))
-		fprintf(out, "%*s%sNo loss was counted.%s\n", INDENT, "",
-			cli_colour(out, COLOUR_GOOD), cli_colour(out, COLOUR_NONE));
+		print_all_clear(out, set);
 	print_advice(out, set);
 	print_blind_spots(out, set);
 }

@@ -10,10 +10,6 @@
 #include "lib/counters/prometheus.h"
 #include "lib/counters/snapshot.h"
 
-#pragma weak tv_cpus_load
-#pragma weak tv_cpus_live
-#pragma weak tv_cpus_free
-
 #define NS_PER_S 1000000000LL
 
 enum output {
@@ -36,13 +32,11 @@ static enum tv_snapshot_file wanted_file(const struct request *req)
 	return req->by_program ? TV_FILE_PROGRAMS : TV_FILE_ERRORS;
 }
 
-static int open_feed(struct tv_feed *feed, const struct request *req, struct tv_error *err)
+static unsigned int feed_flags(const struct request *req)
 {
 	/* BPF starts from zero, so it has something to say only about an interval. */
-	return tv_feed_open(feed,
-			    TV_FEED_MODULE | TV_FEED_DAEMON | (req->interval_ns ? TV_FEED_BPF : 0) |
-				    (req->by_program ? TV_FEED_PROGRAMS : 0),
-			    err);
+	return TV_FEED_MODULE | TV_FEED_DAEMON | (req->interval_ns ? TV_FEED_BPF : 0) |
+	       (req->by_program ? TV_FEED_PROGRAMS : 0);
 }
 
 /* The CPUs are an extra here: the counters are worth having without them. */
@@ -107,17 +101,10 @@ static int show_since(const struct request *req, struct tv_counters *set,
 
 static int read_once(const struct request *req, struct tv_counters *set, struct tv_error *err)
 {
-	struct tv_feed feed;
-	int ret;
-
-	if (req->from)
-		return tv_snapshot_load(set, req->from, wanted_file(req), err) ?:
-			       tv_counters_check_watched(set, err);
-	if (open_feed(&feed, req, err))
-		return -1;
-	ret = tv_feed_read(&feed, set, err);
-	tv_feed_close(&feed);
-	return ret;
+	if (!req->from)
+		return tv_feed_read_once(feed_flags(req), set, err);
+	return tv_snapshot_load(set, req->from, wanted_file(req), err) ?:
+		       tv_counters_check_watched(set, err);
 }
 
 static int run_once(const struct request *req)
@@ -146,7 +133,7 @@ static int next_interval(const struct request *req, struct tv_feed *feed, struct
 	if (!feed->state || tv_feed_read(feed, &now, &err)) {
 		/* The module may have been unloaded; another source may do, now or later. */
 		tv_feed_close(feed);
-		if (open_feed(feed, req, &err) || tv_feed_read(feed, &now, &err)) {
+		if (tv_feed_open(feed, feed_flags(req), &err) || tv_feed_read(feed, &now, &err)) {
 			tv_counters_free(&now);
 			return cli_fail(&err);
 		}
@@ -178,7 +165,7 @@ static int run_intervals(const struct request *req)
 	struct tv_error err;
 	struct tv_feed feed;
 
-	if (open_feed(&feed, req, &err) ||
+	if (tv_feed_open(&feed, feed_flags(req), &err) ||
 	    (req->since ? tv_snapshot_load(&last, req->since, wanted_file(req), &err) :
 			  tv_feed_read(&feed, &last, &err))) {
 		status = cli_fail(&err);

@@ -43,3 +43,15 @@ void tv_feed_close(struct tv_feed *feed)
 		feed->producer->close(feed->state);
 	*feed = (struct tv_feed){ 0 };
 }
+
+int tv_feed_read_once(unsigned int flags, struct tv_counters *set, struct tv_error *err)
+{
+	struct tv_feed feed;
+	int ret;
+
+	if (tv_feed_open(&feed, flags, err))
+		return -1;
+	ret = tv_feed_read(&feed, set, err);
+	tv_feed_close(&feed);
+	return ret;
+}

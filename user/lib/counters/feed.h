@@ -40,4 +40,7 @@ int tv_feed_open(struct tv_feed *feed, unsigned int flags, struct tv_error *err)
 int tv_feed_read(struct tv_feed *feed, struct tv_counters *set, struct tv_error *err);
 void tv_feed_close(struct tv_feed *feed);
 
+/* All three in one. */
+int tv_feed_read_once(unsigned int flags, struct tv_counters *set, struct tv_error *err);
+
 #endif
