@@ -39,6 +39,11 @@ total() {
 		END { printf "%.0f\n", sum }' "${2:-$DEBUGFS/errors}"
 }
 
+# save NAME: keeps the errors file as $BATS_TEST_TMPDIR/NAME.
+save() {
+	cat "$DEBUGFS/errors" >"$BATS_TEST_TMPDIR/$1"
+}
+
 # agree SEEN BEFORE AFTER: each name=value line of SEEN, as from `lose`, is what that counter gained
 # between two errors files.
 agree() {

@@ -11,6 +11,7 @@
  *
  * --before CMD runs once the events are mapped and have lost some; only what follows is printed.
  * --during CMD runs at the end, with the events stopped but still open.
+ * --processes N has N processes open that many events each.
  * --twin adds an equal event that only its mapping keeps alive.
  */
 #include <err.h>
@@ -23,7 +24,6 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -35,7 +35,7 @@
 
 static struct {
 	const char *before, *during, *pmu;
-	unsigned int nr_events;
+	unsigned int nr_events, nr_processes;
 	bool redirect, inherit, twin;
 } opt = { .pmu = "intel_pt", .nr_events = 1 };
 
@@ -116,7 +116,7 @@ static void sample_faults(unsigned int times)
 		}
 	}
 	fault(times);
-	while (wait(NULL) > 0)
+	while (opt.inherit && wait(NULL) > 0)
 		;
 	prctl(PR_TASK_PERF_EVENTS_DISABLE);
 }
@@ -137,7 +137,7 @@ static int *open_fault_events(unsigned int *nr_fds)
 	const unsigned int n = nr_cpus * opt.nr_events;
 	int *fds = calloc(n, sizeof(*fds));
 
-	if (!fds || (n > 1000 && setrlimit(RLIMIT_NOFILE, &(struct rlimit){ n + 64, n + 64 })))
+	if (!fds)
 		err(2, "%u events", n);
 	for (unsigned int i = 0; i < n; i++) {
 		const unsigned int cpu = i % nr_cpus;
@@ -158,14 +158,15 @@ static int *open_fault_events(unsigned int *nr_fds)
 	return fds;
 }
 
-static void lose_ring(bool clean)
+/* Returns the records lost, and leaves the events open. */
+static u64 overflow_rings(bool clean)
 {
 	/* A sample takes 40 bytes. */
 	const unsigned int sharers = opt.redirect ? opt.nr_events : 1;
 	const unsigned int times = clean ? 10 : page_size / 40 / sharers + 200 / opt.nr_events + 2;
 	unsigned int n;
 	int *fds = open_fault_events(&n);
-	u64 earlier = 0;
+	u64 earlier = 0, lost;
 
 	if (opt.before) {
 		sample_faults(times);
@@ -173,9 +174,36 @@ static void lose_ring(bool clean)
 		shell(opt.before);
 	}
 	sample_faults(times);
-	shell(opt.during);
-	printf("lost_records=%llu\n", (lost_by(fds, n) - earlier) * (opt.twin ? 2 : 1));
+	lost = (lost_by(fds, n) - earlier) * (opt.twin ? 2 : 1);
 	free(fds);
+	return lost;
+}
+
+/* The kernel takes quadratic time over one task's events, so a crowd is spread over processes. */
+static void lose_ring(bool clean)
+{
+	int results[2], hold[2];
+	u64 total = 0, lost;
+
+	if (pipe(results) || pipe(hold))
+		err(2, "pipe");
+	for (unsigned int i = 1; i < opt.nr_processes; i++) {
+		if (!fork()) {
+			close(hold[1]);
+			lost = overflow_rings(clean);
+			_exit(write(results[1], &lost, sizeof(lost)) < 0 ||
+			      read(hold[0], &lost, 1));
+		}
+		if (read(results[0], &lost, sizeof(lost)) != sizeof(lost))
+			errx(2, "a recorder died");
+		total += lost;
+	}
+	total += overflow_rings(clean);
+	shell(opt.during);
+	close(hold[1]);
+	while (wait(NULL) > 0)
+		;
+	printf("lost_records=%llu\n", total);
 }
 
 static void drain(struct perf_event_mmap_page *ring, struct seen *seen)
@@ -214,6 +242,7 @@ static void record_until(int fd, struct perf_event_mmap_page *ring, struct seen 
 	ioctl(fd, PERF_EVENT_IOC_ENABLE, 0);
 	while (*count < goal) {
 		drain(ring, seen);
+		lost_by(&fd, 1); /* so that a kprobe on vfs_read() is busy on this very CPU */
 		if (time(NULL) > deadline)
 			errx(2, "the loss did not come");
 	}
@@ -313,6 +342,7 @@ static void parse_options(int argc, char **argv)
 		{ "redirect", no_argument, NULL, 'r' },
 		{ "inherit", no_argument, NULL, 'i' },
 		{ "twin", no_argument, NULL, 't' },
+		{ "processes", required_argument, NULL, 'P' },
 		{},
 	};
 	int c;
@@ -324,6 +354,7 @@ static void parse_options(int argc, char **argv)
 		opt.during = c == 'd' ? optarg : opt.during;
 		opt.pmu = c == 'p' ? optarg : opt.pmu;
 		opt.nr_events = c == 'e' ? strtoul(optarg, NULL, 10) : opt.nr_events;
+		opt.nr_processes = c == 'P' ? strtoul(optarg, NULL, 10) : opt.nr_processes;
 		opt.redirect |= c == 'r';
 		opt.inherit |= c == 'i';
 		opt.twin |= c == 't';

@@ -29,6 +29,10 @@ static bool silent;
 module_param(silent, bool, 0644);
 MODULE_PARM_DESC(silent, "Write nothing, as Broadwell in VMX operation");
 
+static bool warn;
+module_param(warn, bool, 0444);
+MODULE_PARM_DESC(warn, "Warn at load, to show that a warning fails a test run");
+
 static unsigned int period_us = 2000, burst = 1;
 module_param(period_us, uint, 0644);
 MODULE_PARM_DESC(period_us, "Time between writes");
@@ -294,6 +298,7 @@ static int __init testpmu_init(void)
 {
 	int cpu, ret;
 
+	WARN_ON(warn);
 	for_each_possible_cpu(cpu)
 		hrtimer_setup(&per_cpu(tracers, cpu).timer, on_timer, CLOCK_MONOTONIC,
 			      HRTIMER_MODE_REL_PINNED_HARD);

@@ -1,0 +1,110 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+# The reader, on snapshots. tests/snapshots/formatN must open, unchanged, in every later release.
+load helpers
+
+setup() {
+	SAVED=$ROOT/tests/snapshots/format1
+	cd "$BATS_TEST_TMPDIR" || return
+	cp -r "$SAVED" copy
+}
+
+counts() {
+	tracevet errors --json "$@" | jq -r '[.counters[] | select(.count > 0) | "\(.name)=\(.count)"] | join(" ")'
+}
+
+@test "people get shares, ages, advice and what was not watched" {
+	run -0 tracevet errors --from "$SAVED"
+	[[ $output =~ aux_truncated\ +intel_pt\ +3\ +12\.5%\ of\ 24\ +10\ s\ ago ]]
+	[[ $output =~ lost_records\ +software\ +1067\ +10\ min\ ago ]]
+	contains "$output" 'Enlarge the AUX buffer'
+	contains "$output" 'kprobes are switched off'
+	lacks "$output" $'\e'
+	run -1 tracevet errors --from "$SAVED" --check
+}
+
+@test "JSON has exact counts, zeros and the sources" {
+	run -0 tracevet errors --from "$SAVED" --json
+	equal "${#lines[@]}" 1
+	contains "$output" '"count":9007199254740993,'
+	equal "$(jq -c '[.epoch[:8], (.counters[] | select(.name == "lost_samples").count),
+		(.sources[] | select(.state != "active") | .name, .missed)]' <<<"$output")" '["86989e39",0,"open",2]'
+}
+
+@test "rows by program add up to the totals, and odd names stay text" {
+	tracevet errors --from "$SAVED" --save >saved
+	equal "$(tracevet errors --from saved --json)" "$(tracevet errors --from "$SAVED" --json)"
+	run -0 tracevet errors --from saved --by program
+	contains "$output" 'a "b"\x1b\xff'
+}
+
+@test "--since gives the difference, and failed opens and denominators are no finding" {
+	sed -i 's/count=24 /count=30 /; s/count=100 /count=104 /' copy/errors
+	equal "$(counts --from copy --since "$SAVED/errors")" 'aux_records=6 ENOENT=4'
+	run -0 tracevet errors --from copy --since "$SAVED" --check
+	sed -i 's/count=5 /count=6 /' copy/errors
+	run -1 tracevet errors --from copy --since - --check <"$SAVED/errors"
+	run -2 tracevet errors --from "$SAVED" --since copy
+	contains "$output" 'not the earlier one'
+}
+
+@test "--since across a reload gives the new totals and says so" {
+	sed -i 's/epoch=8/epoch=9/' copy/*
+	run -1 tracevet errors --from copy --since "$SAVED" --check
+	contains "$output" 'new epoch'
+	contains "$output" 1067
+}
+
+@test "keys, records and names from a later version are taken in stride" {
+	sed -i 's/$/ later="a b"/; 2i newkind=1' copy/errors
+	sed -i 's/name=pte_nomap code=13/name=pte_later code=99/; s/name=ENOENT/name=other/' copy/errors
+	equal "$(counts --from copy)" "$(counts --from "$SAVED" | sed s/pte_nomap/pte_later/)"
+}
+
+@test "a pasted or re-saved snapshot reads the same" {
+	want=$(tracevet errors --from "$SAVED" --json)
+	cat "$SAVED"/{sources,errors} >clean
+	sed 's/$/\r/' clean >crlf
+	{ printf '\xef\xbb\xbf' && cat clean; } >bom
+	{ echo '# cat sources errors' && sed 's/^/    /; s/ count/\tCOUNT/' clean && echo 'root@host:~# '; } >pasted
+	iconv -t UTF-16 crlf >utf16
+	for file in clean crlf bom pasted utf16; do
+		equal "$(tracevet errors --from "$file" --json)" "$want"
+	done
+}
+
+refused() {
+	sed "$1" "$SAVED/errors" >copy/errors
+	run -2 --separate-stderr tracevet errors --from copy
+	equal "$output" ''
+	# shellcheck disable=SC2154
+	contains "$stderr" "copy/$2"
+}
+
+@test "a damaged snapshot is refused with its file and line" {
+	refused 's/count=3 /count=3x /' 'errors:5: count=3x is not'
+	refused 's/count=3 /count=18446744073709551616 /' 'errors:5: count='
+	refused 's/ count=3 / /' 'errors:5: count= is missing'
+	refused '6s/.*/garbage/' 'errors:6: expected key=value'
+	refused '6s/pmu=/pmu="/' 'errors:6: bad quoting'
+	refused '$d' 'errors:11: cut short'
+	refused 7d 'errors:11: 10 records were written but 9 are here'
+	refused 's/format=1/format=2/' 'errors:1: format 2 is unknown'
+	refused d 'errors:1: not a saved errors file'
+	refused 's/epoch=8/epoch=9/' 'sources:1: epoch'
+}
+
+@test "what is no snapshot is refused by its cause" {
+	tracevet errors --from "$SAVED" --json >json
+	run -2 tracevet errors --from "$SAVED" --since json
+	contains "$output" 'errors --save'
+	run -2 tracevet errors --from /bin/sh
+	contains "$output" 'not a text file'
+	run -2 tracevet errors --from /dev/zero
+	contains "$output" 'larger than the limit'
+	run -2 tracevet errors --from absent
+	contains "$output" 'absent: No such file'
+}
+
+@test "snapshots, report lines and escaping hold for any bytes" {
+	unit counters
+}

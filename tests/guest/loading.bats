@@ -1,0 +1,89 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+# Loading and unloading the module, and the reader without it.
+load guest
+
+teardown() {
+	unload_modules
+}
+
+@test "a recorder that is running at load is counted from then on" {
+	# The twin has no descriptor: only its mapping leads to it.
+	seen=$(lose ring --twin --before 'insmod /root/tracevet.ko' --during "cat $DEBUGFS/errors >$BATS_TEST_TMPDIR/open")
+	above "${seen#*=}" 0
+	equal "$(total lost_records "$BATS_TEST_TMPDIR/open")" "${seen#*=}"
+	equal "$(total lost_records "$DEBUGFS/programs" program=lose)" "${seen#*=}"
+}
+
+@test "events past max_events are counted as missed, and their loss when they close" {
+	load_module max_events=4
+	seen=$(lose ring --redirect --events 10)
+	equal "$(total lost_records)" "${seen#*=}"
+	contains "$(grep lost_records "$DEBUGFS/sources")" missed=6
+	contains "$(tracevet errors)" 'missed 6 times'
+}
+
+@test "hooks that cannot attach do not stop the load, and their counters are not shown as zero" {
+	echo 0 >/proc/sys/kernel/ftrace_enabled
+	run load_module
+	echo 1 >/proc/sys/kernel/ftrace_enabled
+	equal "$status" 0
+	equal "$(grep -c 'state=unavailable.*ftrace_enabled' "$DEBUGFS/sources")" 4
+	lacks "$(<"$DEBUGFS/errors")" domain=perf
+	run -2 tracevet errors --check
+	contains "$output" 'Not watched'
+}
+
+@test "an open file holds the module, and each load has a new epoch" {
+	load_module
+	tracevet errors --save >"$BATS_TEST_TMPDIR/first"
+	for file in cpus errors programs sources; do
+		run ! rmmod tracevet 9<"$DEBUGFS/$file"
+	done
+	run ! rmmod tracevet 9>/dev/tracevet
+	rmmod tracevet
+	load_module
+	run -2 tracevet errors --since "$BATS_TEST_TMPDIR/first" --check
+	contains "$output" 'new epoch'
+}
+
+@test "loading and unloading is safe while recorders and readers run" {
+	load_test_pmu nmi=1
+	stop=$BATS_TEST_TMPDIR/stop
+	until [ -e "$stop" ]; do lose aux && lose ring --inherit --redirect --events 8 || exit; done >/dev/null 3>&- &
+	recorder=$!
+	until [ -e "$stop" ]; do cat "$DEBUGFS/errors" || :; done &>/dev/null 3>&- &
+	reader=$!
+	for _ in 1 2 3; do
+		load_module
+		until grep -q 'aux_records pmu' "$DEBUGFS/errors"; do kill -0 "$recorder"; done
+		until rmmod tracevet 2>/dev/null; do :; done
+	done
+	touch "$stop"
+	wait "$recorder"
+	wait "$reader"
+}
+
+@test "errors says whether the module, debugfs or permission is lacking" {
+	run -2 tracevet errors
+	contains "$output" 'module is not loaded'
+	run -0 as_nobody tracevet
+	contains "$output" 'module is not loaded'
+	load_module
+	run -2 as_nobody tracevet errors
+	contains "$output" 'no permission'
+	run -2 unshare -m sh -c 'umount -l /sys/kernel/debug && tracevet errors'
+	contains "$output" 'debugfs is not mounted'
+}
+
+@test "errors --since, --interval, --check and --from follow the loss" {
+	load_module
+	lose ring >/dev/null
+	cp -r "$DEBUGFS" "$BATS_TEST_TMPDIR/saved"
+	run -1 tracevet errors --from "$BATS_TEST_TMPDIR/saved" --check
+	run -0 tracevet errors --since "$BATS_TEST_TMPDIR/saved/errors" --check
+
+	exec 9< <(exec tracevet errors --interval 0.2 --check --json 3>&-)
+	read -r -u 9
+	echo 'pt ovf 7' >/dev/tracevet
+	equal "$(jq -sc '[.[].counters[] | select(.count > 0) | [.name, .count]]' <&9)" '[["ovf",7]]'
+}
