@@ -16,7 +16,7 @@ CC := $(CROSS_COMPILE)gcc
 endif
 CLANG ?= clang
 CFLAGS ?= -O2 -g
-MACHINE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
+MACHINE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null)))
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings \
 	-Wformat=2 -Wundef $(if $(WERROR),-Werror)
@@ -75,10 +75,13 @@ test-programs: $(PROGRAMS) $(TEST_PROGRAMS)
 list-guest-programs:
 	@printf '%s\n' $(PROGRAMS) $(GUEST_PROGRAMS)
 
+demo test lint bench:
+	@scripts/$@
+
 clean:
 	$(RM) -r $O
 
 -include $(shell find $O/user $O/tests -name '*.d' 2>/dev/null)
 
-.PHONY: all clean unit-programs guest-programs list-guest-programs bench-programs test-programs
+.PHONY: all demo test lint bench clean unit-programs guest-programs list-guest-programs bench-programs test-programs
 .DELETE_ON_ERROR:

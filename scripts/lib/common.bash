@@ -3,8 +3,8 @@
 set -euo pipefail
 shopt -s inherit_errexit
 
-ROOT=$(cd "${BASH_SOURCE[0]%/*}/../.." && pwd)
-CACHE=${TRACEVET_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/tracevet}
+ROOT=$(cd "${BASH_SOURCE[0]%/*}/../.." && pwd -P)
+CACHE=${TRACEVET_CACHE:-${XDG_CACHE_HOME:-${HOME:-/var/tmp}/.cache}/tracevet}
 PATH=$PATH:/usr/sbin:/sbin
 
 say() {

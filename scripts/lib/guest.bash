@@ -84,7 +84,43 @@ fill_kernel() {
 
 	ln -sr "$(find "$dir/boot" "$dir/usr/lib/modules" -type f -name 'vmlinu[xz]*' -print -quit)" "$dir/image"
 	ln -s "usr/src/$headers" "$dir/build"
-	sed -i "s| /usr/src/| ${dir%.new}/usr/src/|" "$dir/build/Makefile"
+	sed -i "s|/usr/src/|${dir%.new}/usr/src/|" "$dir/build/Makefile"
+}
+
+# Debian ships no kernel with KASAN, so this builds a small one from its source.
+fill_kasan_kernel() {
+	local dir=$1 wanted=$ROOT/scripts/lib/kasan.config
+
+	[ "$arch" = x86_64 ] || die "the kasan kernel is for x86_64"
+	"$ROOT/scripts/deps" full
+	say "building Linux 6.12 with KASAN, lockdep and kmemleak, which takes about ten minutes"
+	download "$dir/debs" bookworm "$arch" linux-source-6.12
+	unpack "$dir" "$dir/debs"
+	mkdir "$dir/build" "$dir/modules"
+	tar -x -f "$dir/usr/src/linux-source-6.12.tar.xz" -C "$dir/build" --strip-components 1 --no-same-owner
+	rm -r "${dir:?}/usr"
+	fresh_make -C "$dir/build" tinyconfig >/dev/null
+	cat "$wanted" >>"$dir/build/.config"
+	fresh_make -C "$dir/build" olddefconfig &>/dev/null
+	! grep ^CONFIG "$wanted" | grep -vxFf "$dir/build/.config" >&2 || die "these options did not take"
+	fresh_make -C "$dir/build" bzImage modules >&2
+	ln -s build/arch/x86/boot/bzImage "$dir/image"
+}
+
+fill_builder() {
+	say "fetching Debian 13's compiler for $arch"
+	download_with_dependencies "$1/debs" trixie "$(host_arch)" "gcc-${TRIPLET[$arch]/_/-}" make \
+		bash dash coreutils findutils grep sed mawk libelf1t64 libssl3t64
+	unpack "$1" "$1/debs"
+	ln -s mawk "$1/usr/bin/awk"
+	mkdir -p "$1/tmp"
+}
+
+# Prints the words that go before kbuild's make: a trixie kernel needs trixie's compiler and libc.
+kbuild_wrapper() {
+	[ "$(kernel_suite)" = trixie ] || return 0
+	cached "$CACHE/builder/$arch" fill_builder
+	echo "TRACEVET_CACHE=$CACHE unshare --map-root-user --mount $ROOT/scripts/lib/in-root $CACHE/builder/$arch"
 }
 
 # Prints the kernel's directory.
@@ -92,6 +128,10 @@ guest_kernel() {
 	local dir=$CACHE/kernel/$arch-$kernel
 
 	kernel_suite >/dev/null
-	cached "$dir" fill_kernel
+	if [ "$kernel" = kasan ]; then
+		cached "$dir" fill_kasan_kernel
+	else
+		cached "$dir" fill_kernel
+	fi
 	echo "$dir"
 }
