@@ -71,13 +71,13 @@ diagnosed() {
 
 @test "a refused open is put down to paranoia, a security module or the kernel" {
 	denied() {
-		described skylake "$@" | sed "/part=access/s/open_errno=0/open_errno=$errno/" |
+		described skylake "${@:2}" | sed "/part=access/s/open_errno=0/open_errno=$1/" |
 			verdict tracevet doctor --from -
 	}
-	equal "$(errno=13 denied paranoid=4 cap_perfmon=1)" "1 permission:paranoid"
-	equal "$(errno=13 denied)" "1 permission:security_module"
-	equal "$(errno=38 denied)" "1 permission:no_perf_events"
-	equal "$(errno=24 denied)" "1 permission:open_failed"
+	equal "$(denied 13 paranoid=4 cap_perfmon=1)" "1 permission:paranoid"
+	equal "$(denied 13)" "1 permission:security_module"
+	equal "$(denied 38)" "1 permission:no_perf_events"
+	equal "$(denied 24)" "1 permission:open_failed"
 }
 
 @test "a real seccomp filter is named, whether it refuses or kills" {
@@ -108,6 +108,7 @@ diagnosed() {
 	contains "$output" 'probably a\x1b[2J (pid 77'
 	lacks "$output" kill
 	diagnosed "1 trace:busy" skylake open_errno=16
+	diagnosed "0 sharing:shared" skylake '+part=holder pid=77 name=perf seen=1'
 }
 
 @test "core types that differ are a warning, and one that traces is enough" {

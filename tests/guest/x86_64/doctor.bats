@@ -14,16 +14,32 @@ teardown_file() {
 	unload_modules
 }
 
+# start_perf OPTION...: returns once $perf is recording; teardown ends it.
+start_perf() {
+	mkfifo "$BATS_TEST_TMPDIR"/{started,stop}
+	perf record -q -N -B --no-bpf-event --synth=no -e intel_pt//u "$@" -m 4,16 -o /dev/null -- \
+		sh -c "cd $BATS_TEST_TMPDIR; echo >started; read -r _ <stop" 3>&- &
+	read -r _ <"$BATS_TEST_TMPDIR/started"
+	perf=$!
+}
+
 teardown() {
+	if [ -n "${perf-}" ]; then
+		echo >"$BATS_TEST_TMPDIR/stop"
+		wait "$perf"
+	fi
 	echo 3 >$SYSCTL/perf_event_paranoid
 	echo 516 >$SYSCTL/perf_event_mlock_kb
 	echo 0 | tee $PMU/silent >$PMU/bad_every
 }
 
-@test "doctor: a real trace is recorded and scanned" {
+@test "doctor: a real trace is recorded and scanned, and loses nothing" {
+	load_module
 	run -0 tracevet doctor --json
+	tracevet errors --check
+	rmmod tracevet
 	contains "$output" '"name":"trace","ok":true'
-	contains "$output" '"cause_id":"not_installed","blocking":false'
+	contains "$output" '"name":"module","ok":true'
 	echo 1 >$PMU/bad_every
 	run -1 tracevet doctor --json
 	contains "$output" '"cause_id":"damaged_trace"'
@@ -37,6 +53,7 @@ teardown() {
 	contains "$output" 'has CAP_PERFMON, which is not enough.","fix":"sudo sysctl kernel.perf_event_paranoid=2"'
 	echo 2 >$SYSCTL/perf_event_paranoid
 	run -0 as_nobody tracevet doctor --json
+	contains "$output" '"cause_id":"not_installed","blocking":false'
 }
 
 @test "doctor: the limits give the buffer that the kernel grants" {
@@ -52,14 +69,15 @@ teardown() {
 
 @test "doctor: the recorder that holds the PMU is named, also to another user" {
 	echo 2 >$SYSCTL/perf_event_paranoid
-	mkfifo "$BATS_TEST_TMPDIR"/{started,stop}
-	perf record -q -N -B --no-bpf-event --synth=no -e intel_pt//u -C 0 -m 4,16 -o /dev/null -- \
-		sh -c "cd $BATS_TEST_TMPDIR; echo >started; read -r _ <stop" 3>&- &
-	read -r _ <"$BATS_TEST_TMPDIR/started"
-	as_root=$(tracevet doctor --json) || true
-	as_user=$(as_nobody tracevet doctor --json) || true
-	echo >"$BATS_TEST_TMPDIR/stop"
-	wait $!
-	contains "$as_root" "(EBUSY): perf (pid $!, uid 0)."
-	contains "$as_user" "(EBUSY), probably perf (pid $!, uid 0)."
+	start_perf -C 0
+	run -1 tracevet doctor --json
+	contains "$output" "(EBUSY): perf (pid $perf, uid 0)."
+	run -1 as_nobody tracevet doctor --json
+	contains "$output" "(EBUSY), probably perf (pid $perf, uid 0)."
+}
+
+@test "doctor: a recorder of one program is named, and is no obstacle" {
+	start_perf --per-thread
+	run -0 tracevet doctor --json
+	contains "$output" "traces its own programs: perf (pid $perf, uid 0)."
 }

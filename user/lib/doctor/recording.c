@@ -4,33 +4,30 @@
 
 #include "lib/doctor/check.h"
 
-static void fail_busy(struct tv_check *check, const struct tv_host *host)
+static void fail_for_holders(struct tv_check *check, const char *cause, const struct tv_host *host)
 {
 	const struct tv_host_holder *holders = host->holders;
 	char pids[TV_HOST_MAX_HOLDERS * 24] = "", *end = pids;
 
-	tv_check_say(check, "another recorder holds the PMU (EBUSY)");
-	for (unsigned int i = 0; i < host->nr_holders; i++) {
-		tv_check_say(check, "%s %s (pid %lld, uid %lld)",
-			     i		   ? " or" :
-			     holders->seen ? ":" :
-					     ", probably",
-			     holders[i].name, holders[i].pid, holders[i].uid);
-		end += sprintf(end, i ? ",%lld" : "%lld", holders[i].pid);
-	}
 	if (!host->nr_holders) {
 		tv_check_say(check, ", and this user cannot see which.");
-		tv_check_fail(check, "busy", "Ask as root, outside any container:", NULL,
+		tv_check_fail(check, cause, "Ask as root, outside any container:", NULL,
 			      "sudo tracevet doctor");
 		return;
 	}
+	tv_check_say(check, holders->seen ? ":" : ", probably");
+	for (unsigned int i = 0; i < host->nr_holders; i++) {
+		tv_check_say(check, "%s %s (pid %lld, uid %lld)", i ? " or" : "", holders[i].name,
+			     holders[i].pid, holders[i].uid);
+		end += sprintf(end, i ? ",%lld" : "%lld", holders[i].pid);
+	}
 	tv_check_say(check, ".");
-	if (host->nr_holders == 1 && holders->seen && holders->pid > 0)
-		tv_check_fail(check, "busy", "Wait for it, or end its recording:", NULL,
+	if (host->nr_holders == 1 && holders->seen && holders->pid > 1)
+		tv_check_fail(check, cause, "Wait for it, or end its recording:", NULL,
 			      "sudo kill -INT %s", pids);
 	else
-		tv_check_fail(check, "busy", "Wait for it, or see which to stop:", NULL,
-			      "ps -fp %s", pids);
+		tv_check_fail(check, cause, "Wait for it, or see which to stop:", NULL, "ps -fp %s",
+			      pids);
 }
 
 static void fail_open(struct tv_check *check, const struct tv_host *host)
@@ -38,7 +35,8 @@ static void fail_open(struct tv_check *check, const struct tv_host *host)
 	const s64 error = check->trace->open_errno;
 
 	if (error == EBUSY) {
-		fail_busy(check, host);
+		tv_check_say(check, "another recorder holds the PMU (EBUSY)");
+		fail_for_holders(check, "busy", host);
 	} else if (error == EOPNOTSUPP && tv_tracer_of(check->trace->pmu) == TV_TRACER_BHRB) {
 		tv_check_say(
 			check,
@@ -157,6 +155,25 @@ static void check_trace(struct tv_diagnosis *d, const struct tv_host_trace *trac
 		d->can_trace = d->works[tv_tracer_of(trace->pmu)] = true;
 }
 
+/* Recorders of single programs share an exclusive PMU with each other, but not with one of a CPU. */
+static void check_sharing(struct tv_diagnosis *d)
+{
+	struct tv_check *check;
+
+	for (unsigned int i = 0; i < d->host->nr_traces; i++) {
+		if (d->host->traces[i].open_errno == EBUSY)
+			return;
+	}
+	if (!d->host->nr_holders)
+		return;
+	check = tv_check_add(d, "sharing");
+	tv_check_say(
+		check,
+		"Tracing whole CPUs (perf record -a) would fail with EBUSY while another recorder traces its own programs");
+	fail_for_holders(check, "shared", d->host);
+	check->blocking = false;
+}
+
 void tv_check_traces(struct tv_diagnosis *d)
 {
 	const struct tv_host *host = d->host;
@@ -165,4 +182,5 @@ void tv_check_traces(struct tv_diagnosis *d)
 		return;
 	for (unsigned int i = 0; i < host->nr_traces; i++)
 		check_trace(d, &host->traces[i]);
+	check_sharing(d);
 }

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* What can be read of the host without trying anything. */
-#include <errno.h>
 #include <stdlib.h>
 #include <sys/klog.h>
 #include <sys/resource.h>
@@ -204,9 +203,6 @@ int tv_host_examine(struct tv_host *host, struct tv_error *err)
 	tv_host_try_access(host);
 	read_memory(host);
 	tv_host_try_traces(host);
-	for (unsigned int i = 0; i < host->nr_traces && !host->nr_holders; i++) {
-		if (host->traces[i].open_errno == EBUSY)
-			tv_host_find_holders(host, host->traces[i].pmu);
-	}
+	tv_host_find_holders(host);
 	return 0;
 }

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Who holds a busy PMU. The kernel does not say which PMU a perf descriptor is for, so this weighs
+ * Who else uses a PMU. The kernel does not say which PMU a perf descriptor is for, so this weighs
  * the signs in /proc and keeps the processes with the strongest.
  */
 #include <dirent.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -17,6 +18,7 @@ enum sign {
 	HAS_EVENTS = 1,
 	NAMES_PMU = 2, /* the one sign that other users' processes show */
 	HAS_AUX_BUFFER = 4,
+	ALL_SIGNS = 7,
 };
 
 /* Returns -1 where the descriptors may not be seen. */
@@ -74,14 +76,15 @@ static bool names_pmu(const char *pid, const char *pmu)
 	return false;
 }
 
-static unsigned int signs_of(const char *pid, const char *pmu)
+/* Looking through descriptors is slow, and in vain where the name is @needed and missing. */
+static unsigned int signs_of(const char *pid, const char *pmu, unsigned int needed)
 {
-	const int events = has_events(pid);
+	const unsigned int named = names_pmu(pid, pmu) ? NAMES_PMU : 0;
+	const int events = !named && needed == ALL_SIGNS ? 0 : has_events(pid);
 
-	if (!events)
-		return 0;
-	return (names_pmu(pid, pmu) ? NAMES_PMU : 0) |
-	       (events < 0 ? 0 : HAS_EVENTS | (has_aux_buffer(pid) ? HAS_AUX_BUFFER : 0));
+	if (events <= 0)
+		return events ? named : 0;
+	return named | HAS_EVENTS | (has_aux_buffer(pid) ? HAS_AUX_BUFFER : 0);
 }
 
 static void add_holder(struct tv_host *host, int proc, const char *pid, unsigned int signs)
@@ -98,9 +101,8 @@ static void add_holder(struct tv_host *host, int proc, const char *pid, unsigned
 	host->nr_holders++;
 }
 
-void tv_host_find_holders(struct tv_host *host, const char *pmu)
+static void find_holders(struct tv_host *host, const char *pmu, unsigned int strongest)
 {
-	unsigned int strongest = HAS_EVENTS;
 	DIR *proc = opendir("/proc");
 	const struct dirent *entry;
 
@@ -109,7 +111,7 @@ void tv_host_find_holders(struct tv_host *host, const char *pmu)
 	while ((entry = readdir(proc))) {
 		const long pid = strtol(entry->d_name, NULL, 10);
 		const unsigned int signs =
-			pid && pid != getpid() ? signs_of(entry->d_name, pmu) : 0;
+			pid && pid != getpid() ? signs_of(entry->d_name, pmu, strongest) : 0;
 
 		if (signs > strongest) {
 			strongest = signs;
@@ -119,4 +121,17 @@ void tv_host_find_holders(struct tv_host *host, const char *pmu)
 			add_holder(host, dirfd(proc), entry->d_name, signs);
 	}
 	closedir(proc);
+}
+
+/* A busy PMU has a holder, so any sign will do. Otherwise only a sure one is worth a word. */
+void tv_host_find_holders(struct tv_host *host)
+{
+	for (unsigned int i = 0; i < host->nr_traces; i++) {
+		if (host->traces[i].open_errno == EBUSY) {
+			find_holders(host, host->traces[i].pmu, HAS_EVENTS);
+			return;
+		}
+	}
+	if (host->nr_traces && host->traces[0].bytes)
+		find_holders(host, host->traces[0].pmu, ALL_SIGNS);
 }

@@ -98,7 +98,7 @@ struct tv_host_trace {
 	s64 items, errors; /* PT packets and those that did not decode, or BHRB branches */
 };
 
-/* A process that may be why a PMU is busy. */
+/* Another process that seems to use a tracing PMU. */
 struct tv_host_holder {
 	s64 pid, uid;
 	char name[TV_PROGRAM_SIZE];

@@ -17,10 +17,10 @@
 
 #define SMALL_AUX (256 << 10)
 #define SPE_PERIOD 4096 /* operations; no implementation's minimum is higher */
-#define BHRB_PERIOD 20000 /* cycles */
+#define BHRB_PERIOD 100000 /* cycles */
 
 /* The work doubles until there is a trace, and one that stays empty has had a quarter second. */
-#define FIRST_WORK_NS 250000
+#define FIRST_WORK_NS 31250
 #define LAST_WORK_NS 128000000
 
 /* The affinity masks of a machine with TV_MAX_CPUS. */
@@ -161,12 +161,17 @@ static u64 now_ns(void)
 	return now.tv_sec * 1000000000ULL + now.tv_nsec;
 }
 
-/* The inner loop keeps the time in user code even where reading the clock is a system call. */
+/*
+ * Division is slow and has no branches, so the trace fits the smallest buffer, and the trial adds
+ * nothing to the host's counters of loss.
+ */
 static void work(u64 ns)
 {
+	volatile u64 quotient = 1;
+
 	for (const u64 start = now_ns(); now_ns() - start < ns;) {
-		for (int i = 0; i < 1000; i++)
-			asm volatile("");
+		for (int i = 0; i < 64; i++)
+			quotient = ~0ULL / quotient;
 	}
 }
 
