@@ -24,28 +24,19 @@ struct part {
 	struct field fields[MAX_FIELDS + 1];
 };
 
-#define MEMBER_SIZE(type, member) sizeof(((type *)0)->member)
+/* clang-format off */
+#define OFFSET(part, member) offsetof(struct tv_host_##part, member)
+#define SIZE(part, member) sizeof(((struct tv_host_##part *)0)->member)
 
-/* These describe a member of struct tv_host_@part. */
-#define NUMBER(part, member)                                                      \
-	{                                                                         \
-		.key = #member, .offset = offsetof(struct tv_host_##part, member) \
-	}
-#define HEX_AS(name, part, member)                                                          \
-	{                                                                                   \
-		.key = name, .offset = offsetof(struct tv_host_##part, member), .hex = true \
-	}
-#define HEX(part, member) HEX_AS(#member, part, member)
-#define TEXT(part, member)                                                         \
-	{                                                                          \
-		.key = #member, .offset = offsetof(struct tv_host_##part, member), \
-		.text_size = MEMBER_SIZE(struct tv_host_##part, member)            \
-	}
+#define NUMBER(part, member) { #member, OFFSET(part, member), 0, false }
+#define TEXT(part, member) { #member, OFFSET(part, member), SIZE(part, member), false }
+#define HEX_AS(key, part, member) { #key, OFFSET(part, member), 0, true }
+#define HEX(part, member) HEX_AS(member, part, member)
 
-#define SINGLE(part) #part, offsetof(struct tv_host, part), sizeof(struct tv_host_##part), 0, 0
-#define ARRAY(part, max)                                                              \
-#part, offsetof(struct tv_host, part##s), sizeof(struct tv_host_##part), max, \
-		offsetof(struct tv_host, nr_##part##s)
+#define PART(part, member) #part, offsetof(struct tv_host, member), sizeof(struct tv_host_##part)
+#define SINGLE(part) PART(part, part), 0, 0
+#define ARRAY(part, max) PART(part, part##s), max, offsetof(struct tv_host, nr_##part##s)
+/* clang-format on */
 
 static const struct part parts[] = {
 	{ SINGLE(system),
@@ -67,10 +58,10 @@ static const struct part parts[] = {
 	    TEXT(module, lockdown) } },
 	{ ARRAY(core, TV_HOST_MAX_CORES),
 	  { TEXT(core, cpus), TEXT(core, name), TEXT(core, vendor), HEX(core, id), NUMBER(core, pt),
-	    HEX_AS("pt_0_ebx", core, pt_regs[TV_PT_0_EBX]),
-	    HEX_AS("pt_0_ecx", core, pt_regs[TV_PT_0_ECX]),
-	    HEX_AS("pt_1_eax", core, pt_regs[TV_PT_1_EAX]),
-	    HEX_AS("pt_1_ebx", core, pt_regs[TV_PT_1_EBX]) } },
+	    HEX_AS(pt_0_ebx, core, pt_regs[TV_PT_0_EBX]),
+	    HEX_AS(pt_0_ecx, core, pt_regs[TV_PT_0_ECX]),
+	    HEX_AS(pt_1_eax, core, pt_regs[TV_PT_1_EAX]),
+	    HEX_AS(pt_1_ebx, core, pt_regs[TV_PT_1_EBX]) } },
 	{ ARRAY(trace, TV_HOST_MAX_TRACES),
 	  { TEXT(trace, pmu), NUMBER(trace, core), NUMBER(trace, unreachable),
 	    NUMBER(trace, unsafe), NUMBER(trace, open_errno), NUMBER(trace, map_errno),

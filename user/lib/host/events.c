@@ -81,13 +81,19 @@ static void read_credentials(struct tv_host_access *access)
 		access->filter_errno = ask_filter();
 }
 
+/* The registers that only a PMU has are taken at its interrupt. */
 static bool can_sample(struct perf_event_attr attr, u64 mask)
 {
 	int fd;
 
 	attr.sample_period = SAMPLE_PERIOD;
-	attr.sample_type = PERF_SAMPLE_REGS_INTR;
-	attr.sample_regs_intr = mask;
+	if (attr.type == PERF_TYPE_SOFTWARE) {
+		attr.sample_type = PERF_SAMPLE_REGS_USER;
+		attr.sample_regs_user = mask;
+	} else {
+		attr.sample_type = PERF_SAMPLE_REGS_INTR;
+		attr.sample_regs_intr = mask;
+	}
 	fd = tv_open_own_event(&attr, -1);
 	if (fd >= 0)
 		close(fd);
