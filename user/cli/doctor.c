@@ -183,8 +183,8 @@ static int parse_options(struct request *request, int argc, char **argv)
 		return cli_usage_error("unexpected argument '%s'%s", argv[optind],
 				       request->save ? "; --save writes to stdout" : "");
 	if (request->save && (request->json || request->aux_size))
-		return cli_usage_error(
-			"--save makes no diagnosis, so takes no --json or --aux-size");
+		return cli_usage_error("--save makes no diagnosis, so takes no --json or "
+				       "--aux-size");
 	return EXIT_FINE;
 }
 

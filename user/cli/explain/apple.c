@@ -45,6 +45,6 @@ static void list(struct query *query)
 const struct explainer explain_apple = {
 	.look_up = look_up,
 	.list = list,
-	.unknown =
-		"No Apple device is known by this identifier or name; identifiers look like Mac14,2.",
+	.unknown = "No Apple device is known by this identifier or name; identifiers look like "
+		   "Mac14,2.",
 };

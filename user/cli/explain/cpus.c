@@ -26,9 +26,9 @@ static void answer_cpu(struct query *query, struct answer answer, const char *ve
 }
 
 /*
- * Registers are printed in hex, often without 0x, and scripts pass them in decimal. Digits alone are
- * hex at a register's full width, and otherwise whichever of the two is a CPU that @name_of knows.
- * Returns false for what is no number.
+ * Registers are printed in hex, often without 0x, and scripts pass them in decimal. Digits alone
+ * are hex at a register's full width, and otherwise whichever of the two is a CPU that @name_of
+ * knows. Returns false for what is no number.
  */
 static bool look_up_register(struct query *query, const char *(*name_of)(u32),
 			     void (*answer)(struct query *, u32))
@@ -43,8 +43,8 @@ static bool look_up_register(struct query *query, const char *(*name_of)(u32),
 	hex_known = !(hex >> 32) && name_of(hex);
 	decimal_known = !(decimal >> 32) && name_of(decimal);
 	if (hex_known && decimal_known && hex != decimal && !full_width)
-		query_refuse(query,
-			     "names one CPU in hex and another in decimal; write it with 0x");
+		query_refuse(query, "names one CPU in hex and another in decimal; write it with "
+				    "0x");
 	else if (hex_known || (!(hex >> 32) && (decimal >> 32 || (full_width && !decimal_known))))
 		answer(query, hex);
 	else if (!(decimal >> 32))
@@ -71,9 +71,9 @@ static void answer_arm(struct query *query, u32 midr, const char *id, const char
 	char text[TEXT_SIZE];
 
 	if (!tv_midr_implementer(midr) && !name)
-		snprintf(
-			text, sizeof(text),
-			"A part number means nothing without its implementer; give both, as in 0x41/0xd4f.");
+		snprintf(text, sizeof(text),
+			 "A part number means nothing without its implementer; give both, as in "
+			 "0x41/0xd4f.");
 	else
 		snprintf(text, sizeof(text), "Implementer 0x%02x (%s), part 0x%03x (%s)%s.",
 			 tv_midr_implementer(midr), vendor ? vendor : "unknown", tv_midr_part(midr),
@@ -126,8 +126,8 @@ static void list_midr(struct query *query)
 const struct explainer explain_midr = {
 	.look_up = look_up_midr,
 	.list = list_midr,
-	.unknown =
-		"This is no Arm core's name, MIDR (0x410fd4f0), or implementer and part (0x41/0xd4f).",
+	.unknown = "This is no Arm core's name, MIDR (0x410fd4f0), or implementer and part "
+		   "(0x41/0xd4f).",
 };
 
 static void answer_pvr(struct query *query, u32 pvr)
@@ -137,10 +137,10 @@ static void answer_pvr(struct query *query, u32 pvr)
 
 	snprintf(id, sizeof(id), "0x%08x", pvr);
 	if (name && tv_pvr_is_architected(pvr))
-		snprintf(
-			text, sizeof(text),
-			"An architected PVR: a guest that runs as %s, on that chip or a later one.",
-			name);
+		snprintf(text, sizeof(text),
+			 "An architected PVR: a guest that runs as %s, on that chip or a later "
+			 "one.",
+			 name);
 	else
 		snprintf(text, sizeof(text), "Version 0x%04x (%s %s), revision 0x%04x.", pvr >> 16,
 			 name ? vendor : "not", name ? name : "known", pvr & 0xffff);
@@ -289,6 +289,6 @@ static void list_x86(struct query *query)
 const struct explainer explain_x86 = {
 	.look_up = look_up_x86,
 	.list = list_x86,
-	.unknown =
-		"This is no known codename, core or signature; ids look like GenuineIntel-6-8F-8.",
+	.unknown = "This is no known codename, core or signature; ids look like "
+		   "GenuineIntel-6-8F-8.",
 };

@@ -17,7 +17,7 @@ struct decoder {
 	char fields[TV_PT_TEXT_SIZE];
 };
 
-/* Takes "3d 01", "3d01", "0x3d, 0x1" and "\x3d\x01". Returns how many bytes, or 0 for other text. */
+/* Takes "3d 01", "3d01", "0x3d, 0x1" and "\x3d\x01". Returns how many, or 0 for other text. */
 static size_t parse_bytes(u8 *bytes, const char *text)
 {
 	size_t count = 0;

@@ -35,27 +35,28 @@ void tv_fail_hidden(struct tv_check *check)
 
 static void fail_firmware(struct tv_check *check)
 {
-	tv_check_fail(
-		check, "firmware",
-		"Look for a trace, profiling or debug setting in the firmware's set-up, or for newer firmware:",
-		"Such settings often open the hardware to external debuggers too.",
-		"sudo systemctl reboot --firmware-setup");
+	tv_check_fail(check, "firmware",
+		      "Look for a trace, profiling or debug setting in the firmware's set-up, or "
+		      "for newer firmware:",
+		      "Such settings often open the hardware to external debuggers too.",
+		      "sudo systemctl reboot --firmware-setup");
 }
 
 static void fail_hidden_pt(struct tv_check *check, const char *hypervisor)
 {
 	if (!strcmp(hypervisor, "Hyper-V"))
-		tv_check_fail(
-			check, "hypervisor",
-			"Use bare metal, or stop the guest and run this on its Windows host:",
-			"The guest then drives the host's real counters and tracing hardware.",
-			"Set-VMProcessor -VMName NAME -Perfmon @('pmu','ipt')");
+		tv_check_fail(check, "hypervisor",
+			      "Use bare metal, or stop the guest and run this on its Windows host:",
+			      "The guest then drives the host's real counters and tracing "
+			      "hardware.",
+			      "Set-VMProcessor -VMName NAME -Perfmon @('pmu','ipt')");
 	else if (!strcmp(hypervisor, "KVM"))
-		tv_check_fail(
-			check, "hypervisor",
-			"Use bare metal. Or, if the host's kernel still has KVM's PT mode, run this there and start the guest with -cpu host,+intel-pt:",
-			"The host can then no longer trace its guests, and newer kernels disable this mode because guests can harm the host through it.",
-			"sudo modprobe -r kvm_intel && sudo modprobe kvm_intel pt_mode=1");
+		tv_check_fail(check, "hypervisor",
+			      "Use bare metal. Or, if the host's kernel still has KVM's PT mode, "
+			      "run this there and start the guest with -cpu host,+intel-pt:",
+			      "The host can then no longer trace its guests, and newer kernels "
+			      "disable this mode because guests can harm the host through it.",
+			      "sudo modprobe -r kvm_intel && sudo modprobe kvm_intel pt_mode=1");
 	else
 		tv_fail_hidden(check);
 }
@@ -77,28 +78,29 @@ static void explain_no_pt(struct tv_check *check, const struct tv_host *host)
 	const char *hypervisor = host->system.hypervisor;
 
 	if (core->pt) {
-		tv_check_say(
-			check,
-			"CPUID says that %s has Intel PT, but the kernel has no intel_pt PMU: it lacks the driver, or the driver gave up.",
-			core->name);
-		tv_check_fail(
-			check, "no_driver",
-			"Boot a kernel with CONFIG_PERF_EVENTS and CONFIG_CPU_SUP_INTEL and without clearcpuid, as distributions' are. A driver that gave up says why in the log:",
-			NULL, "sudo dmesg | grep -E 'ToPA|PT is|intel_pt'");
+		tv_check_say(check,
+			     "CPUID says that %s has Intel PT, but the kernel has no intel_pt PMU: "
+			     "it lacks the driver, or the driver gave up.",
+			     core->name);
+		tv_check_fail(check, "no_driver",
+			      "Boot a kernel with CONFIG_PERF_EVENTS and CONFIG_CPU_SUP_INTEL and "
+			      "without clearcpuid, as distributions' are. A driver that gave up "
+			      "says why in the log:",
+			      NULL, "sudo dmesg | grep -E 'ToPA|PT is|intel_pt'");
 	} else if (!should_have_pt(&id)) {
 		tv_check_say(check, "The CPU, %s %s, has no Intel PT.", core->vendor, core->name);
-		fail_no_hardware(
-			check, host,
-			"No setting adds it: trace on an Intel CPU, Broadwell or later. Here, sample instead:");
+		fail_no_hardware(check, host,
+				 "No setting adds it: trace on an Intel CPU, Broadwell or later. "
+				 "Here, sample instead:");
 	} else if (*hypervisor) {
 		tv_check_say(check, "%s has Intel PT, but the hypervisor, %s, hides it.",
 			     core->name, hypervisor);
 		fail_hidden_pt(check, hypervisor);
 	} else {
-		tv_check_say(
-			check,
-			"%s has Intel PT, but its CPUID bit is clear: firmware turned it off, or a hypervisor hides both it and itself.",
-			core->name);
+		tv_check_say(check,
+			     "%s has Intel PT, but its CPUID bit is clear: firmware turned it off, "
+			     "or a hypervisor hides both it and itself.",
+			     core->name);
 		fail_firmware(check);
 	}
 }
@@ -121,10 +123,11 @@ static const struct tv_host_core *core_with_spe(const struct tv_host *host)
 
 static void fail_kpti(struct tv_check *check)
 {
-	tv_check_fail(
-		check, "kpti", "Boot with kpti=off; with Debian's GRUB:",
-		"User code can then defeat the kernel's address randomisation, and on a core with the Meltdown flaw read kernel memory.",
-		"echo 'GRUB_CMDLINE_LINUX=\"$GRUB_CMDLINE_LINUX kpti=off\"' | sudo tee /etc/default/grub.d/kpti.cfg && sudo update-grub && sudo reboot");
+	tv_check_fail(check, "kpti", "Boot with kpti=off; with Debian's GRUB:",
+		      "User code can then defeat the kernel's address randomisation, and on a core "
+		      "with the Meltdown flaw read kernel memory.",
+		      "echo 'GRUB_CMDLINE_LINUX=\"$GRUB_CMDLINE_LINUX kpti=off\"' | sudo tee "
+		      "/etc/default/grub.d/kpti.cfg && sudo update-grub && sudo reboot");
 }
 
 static void explain_undescribed_spe(struct tv_check *check, const struct tv_host *host)
@@ -135,9 +138,9 @@ static void explain_undescribed_spe(struct tv_check *check, const struct tv_host
 		tv_check_say(check,
 			     "Firmware describes no Arm SPE, and %s is not known to have it.",
 			     host->cores[0].name);
-		fail_no_hardware(
-			check, host,
-			"Trace on a core that has it, such as a Neoverse N or V. Here, sample instead:");
+		fail_no_hardware(check, host,
+				 "Trace on a core that has it, such as a Neoverse N or V. Here, "
+				 "sample instead:");
 	} else if (*host->system.hypervisor) {
 		tv_check_say(check, "%s has Arm SPE, but the hypervisor, %s, hides it.", core->name,
 			     host->system.hypervisor);
@@ -161,18 +164,17 @@ static void explain_no_spe(struct tv_check *check, const struct tv_host *host)
 			      "Load it; the kernel needs CONFIG_ARM_SPE_PMU:", NULL,
 			      "sudo modprobe arm_spe_pmu");
 	} else if (system->kpti) {
-		tv_check_say(
-			check,
-			"The Arm SPE driver refuses to run while kernel page table isolation (KPTI) is on.");
+		tv_check_say(check, "The Arm SPE driver refuses to run while kernel page table "
+				    "isolation (KPTI) is on.");
 		fail_kpti(check);
 	} else {
-		tv_check_say(
-			check,
-			"The Arm SPE driver refused the device, most often because of kernel page table isolation (KPTI), or because firmware keeps the profiling buffer.");
-		tv_check_fail(
-			check, "driver_refused",
-			"Only the kernel log says which; 'sudo tracevet doctor' reads it too:",
-			NULL, "sudo dmesg | grep arm_spe");
+		tv_check_say(check, "The Arm SPE driver refused the device, most often because of "
+				    "kernel page table isolation (KPTI), or because firmware keeps "
+				    "the profiling buffer.");
+		tv_check_fail(check, "driver_refused",
+			      "Only the kernel log says which; 'sudo tracevet doctor' reads it "
+			      "too:",
+			      NULL, "sudo dmesg | grep arm_spe");
 	}
 }
 
@@ -186,17 +188,16 @@ static void check_kpti(struct tv_diagnosis *d)
 	    (!system->spe_device && !core_with_spe(d->host)))
 		return;
 	check = tv_check_add(d, "kpti");
-	tv_check_say(
-		check,
-		"Kernel page table isolation (KPTI) is on, and the Arm SPE driver refuses to run under it.");
+	tv_check_say(check, "Kernel page table isolation (KPTI) is on, and the Arm SPE driver "
+			    "refuses to run under it.");
 	fail_kpti(check);
 }
 
 static void explain_no_coresight(struct tv_check *check, const struct tv_host *host)
 {
 	if (host->system.coresight_device) {
-		tv_check_say(check,
-			     "Firmware describes CoreSight, but its drivers are not loaded.");
+		tv_check_say(check, "Firmware describes CoreSight, but its drivers are not "
+				    "loaded.");
 		tv_check_fail(check, "no_driver",
 			      "Load them; the kernel needs CONFIG_CORESIGHT:", NULL,
 			      TV_LOAD_CORESIGHT);
@@ -214,10 +215,10 @@ static void explain_no_bhrb(struct tv_check *check, const struct tv_host *host)
 {
 	tv_check_say(check, "The kernel has no PMU driver for %s, and so no branch history buffer.",
 		     host->cores[0].name);
-	tv_check_fail(
-		check, "no_driver",
-		"Boot a kernel with CONFIG_PPC_PERF_CTRS that knows this CPU. The log says which PMU it found:",
-		NULL, "sudo dmesg | grep 'performance monitor'");
+	tv_check_fail(check, "no_driver",
+		      "Boot a kernel with CONFIG_PPC_PERF_CTRS that knows this CPU. The log says "
+		      "which PMU it found:",
+		      NULL, "sudo dmesg | grep 'performance monitor'");
 }
 
 static void check_tracer(struct tv_diagnosis *d, enum tv_tracer tracer,
@@ -233,13 +234,13 @@ static void check_tracer(struct tv_diagnosis *d, enum tv_tracer tracer,
 		tv_check_say(check, "The kernel has the %s PMU.",
 			     tracer == TV_TRACER_BHRB ? "cpu" : pmu);
 	} else if (d->host->system.no_sysfs) {
-		tv_check_say(check,
-			     "No PMU can be seen in /sys/bus/event_source, where perf finds them.");
-		tv_check_fail(
-			check, "no_sysfs",
-			"Mount sysfs, if the kernel has CONFIG_PERF_EVENTS and the sandbox allows it:",
-			"Programs here can then see the host's devices.",
-			"sudo mount -t sysfs -o ro sysfs /sys");
+		tv_check_say(check, "No PMU can be seen in /sys/bus/event_source, where perf finds "
+				    "them.");
+		tv_check_fail(check, "no_sysfs",
+			      "Mount sysfs, if the kernel has CONFIG_PERF_EVENTS and the sandbox "
+			      "allows it:",
+			      "Programs here can then see the host's devices.",
+			      "sudo mount -t sysfs -o ro sysfs /sys");
 	} else {
 		explain_absence(check, d->host);
 	}

@@ -11,11 +11,14 @@ static void warn_unsigned(struct tv_check *check, const struct tv_host_module *m
 			     module->lockdown);
 	else
 		tv_check_say(check, "this kernel refuses unsigned modules (module.sig_enforce).");
-	tv_check_warn(
-		check, *module->lockdown ? "lockdown" : "signature",
-		"Let tracevetd count with BPF instead, or enrol the key that DKMS signs the module with, and reboot:",
-		"Whoever can read the private key beside it can then load any code into the kernel.",
-		"sudo mokutil --import /var/lib/dkms/mok.pub");
+	if (module->installed)
+		tv_check_say(check, " Once its key is enrolled, 'modprobe tracevet' loads it.");
+	tv_check_warn(check, *module->lockdown ? "lockdown" : "signature",
+		      "Let tracevetd count with BPF instead, or enrol the key that DKMS signs the "
+		      "module with, and reboot:",
+		      "Whoever can read the private key beside it can then load any code into the "
+		      "kernel.",
+		      "sudo mokutil --import /var/lib/dkms/mok.pub");
 }
 
 void tv_check_module(struct tv_diagnosis *d)
@@ -43,10 +46,11 @@ void tv_check_module(struct tv_diagnosis *d)
 		tv_check_warn(check, "not_loaded", "Load it:", NULL, "sudo modprobe tracevet");
 	} else {
 		tv_check_say(check, "it is not installed for kernel %s.", d->host->system.kernel);
-		tv_check_warn(
-			check, "not_installed",
-			"Install the tracevet-dkms package, or in tracevet's source tree run:",
-			"A module runs with all the kernel's privileges, and one from outside its tree taints it.",
-			"make module && sudo insmod build/kmod/tracevet.ko");
+		tv_check_warn(check, "not_installed",
+			      "Install the tracevet-dkms package, or in tracevet's source tree "
+			      "run:",
+			      "A module runs with all the kernel's privileges, and one from "
+			      "outside its tree taints it.",
+			      "make module && sudo insmod build/kmod/tracevet.ko");
 	}
 }

@@ -18,28 +18,30 @@ static void fail_seccomp(struct tv_check *check, s64 error)
 		tv_check_say_errno(check, error);
 		tv_check_say(check, ".");
 	}
-	tv_check_fail(
-		check, "seccomp",
-		"Allow perf_event_open in the filter: in a systemd unit with SystemCallFilter=perf_event_open, and in Docker's default profile with:",
-		"The container then reaches the kernel's perf code, and with CAP_PERFMON can watch the kernel and whole CPUs.",
-		"docker run --cap-add PERFMON IMAGE");
+	tv_check_fail(check, "seccomp",
+		      "Allow perf_event_open in the filter: in a systemd unit with "
+		      "SystemCallFilter=perf_event_open, and in Docker's default profile with:",
+		      "The container then reaches the kernel's perf code, and with CAP_PERFMON can "
+		      "watch the kernel and whole CPUs.",
+		      "docker run --cap-add PERFMON IMAGE");
 }
 
 static void fail_paranoid(struct tv_check *check, const struct tv_host_access *access)
 {
-	tv_check_say(
-		check,
-		"kernel.perf_event_paranoid is %lld, at which this kernel refuses every event (EACCES) without CAP_SYS_ADMIN. %s",
-		access->paranoid,
-		access->cap_perfmon ? "This process has CAP_PERFMON, which is not enough." :
-				      "CAP_PERFMON would not be enough.");
+	tv_check_say(check,
+		     "kernel.perf_event_paranoid is %lld, at which this kernel refuses every event "
+		     "(EACCES) without CAP_SYS_ADMIN. %s",
+		     access->paranoid,
+		     access->cap_perfmon ? "This process has CAP_PERFMON, which is not enough." :
+					   "CAP_PERFMON would not be enough.");
 	if (access->user_namespace)
 		tv_check_say(check, " Nor do capabilities inside this user namespace count.");
-	tv_check_fail(
-		check, "paranoid",
-		"Lower it, and keep the setting in /etc/sysctl.d; 2 lets users trace their own programs:",
-		"Every local user then reaches the kernel's perf code, where privilege escalations have been found.",
-		"sudo sysctl kernel.perf_event_paranoid=2");
+	tv_check_fail(check, "paranoid",
+		      "Lower it, and keep the setting in /etc/sysctl.d; 2 lets users trace their "
+		      "own programs:",
+		      "Every local user then reaches the kernel's perf code, where privilege "
+		      "escalations have been found.",
+		      "sudo sysctl kernel.perf_event_paranoid=2");
 }
 
 static void fail_other_refusal(struct tv_check *check, const struct tv_host_access *access)
@@ -47,10 +49,10 @@ static void fail_other_refusal(struct tv_check *check, const struct tv_host_acce
 	tv_check_say(check, "perf_event_open fails with ");
 	tv_check_say_errno(check, access->open_errno);
 	if (access->open_errno == EACCES || access->open_errno == EPERM) {
-		tv_check_say(
-			check,
-			", though neither perf_event_paranoid nor seccomp forbids it. That leaves a security module; this process's label is '%s'.",
-			access->security_label);
+		tv_check_say(check,
+			     ", though neither perf_event_paranoid nor seccomp forbids it. That "
+			     "leaves a security module; this process's label is '%s'.",
+			     access->security_label);
 		tv_check_fail(check, "security_module",
 			      "Find the denial, and allow perf_event in that policy:",
 			      "Programs with that label then reach the kernel's perf code.",
@@ -101,10 +103,10 @@ void tv_fail_locked_memory(struct tv_check *check, const struct tv_diagnosis *d)
 	const struct tv_host_memory *memory = &d->host->memory;
 	const u64 needed_kb = (d->aux_needed ? d->aux_needed : PERF_DEFAULT_AUX) >> 10;
 
-	tv_check_say(
-		check,
-		" The locked memory limit is kernel.perf_event_mlock_kb (%lld KiB for each CPU, shared by the user's recorders) plus RLIMIT_MEMLOCK (%lld KiB).",
-		memory->mlock_kb, memory->memlock_kb);
+	tv_check_say(check,
+		     " The locked memory limit is kernel.perf_event_mlock_kb (%lld KiB for each "
+		     "CPU, shared by the user's recorders) plus RLIMIT_MEMLOCK (%lld KiB).",
+		     memory->mlock_kb, memory->memlock_kb);
 	/* What is set already may be taken by other recorders. */
 	tv_check_fail(check, "locked_memory", "Raise 'ulimit -l' for the job, or the allowance:",
 		      "Every user can then pin that much memory for each CPU.",
@@ -134,8 +136,8 @@ static void say_aux_sizes(struct tv_check *check, const struct tv_diagnosis *d, 
 		tv_check_say(check, " for each of %lld CPUs", d->host->system.nr_cpus);
 	}
 	if (held_back) {
-		tv_check_say(check,
-			     "; other recorders or a lack of memory keep it below the limits.");
+		tv_check_say(check, "; other recorders or a lack of memory keep it below the "
+				    "limits.");
 	} else if (mapped) {
 		tv_check_say(check, "; one of ");
 		say_size(check, mapped);

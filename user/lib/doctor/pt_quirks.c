@@ -26,9 +26,8 @@ static void check_vmx(struct tv_diagnosis *d)
 	    !tv_is_broadwell(&d->host->cores[0]))
 		return;
 	check = tv_check_add(d, "vmx");
-	tv_check_say(
-		check,
-		"kvm_intel is loaded, and Broadwell does not trace in VMX operation: traces will be empty whenever a virtual machine runs.");
+	tv_check_say(check, "kvm_intel is loaded, and Broadwell does not trace in VMX operation: "
+			    "traces will be empty whenever a virtual machine runs.");
 	tv_fail_vmx(check);
 	check->blocking = false;
 }
@@ -64,9 +63,8 @@ static void check_core_types(struct tv_diagnosis *d)
 		tv_check_say(check, "All core types have the same Intel PT capabilities.");
 		return;
 	}
-	tv_check_say(
-		check,
-		", so decoding can break after a thread migrates between P-cores and E-cores.");
+	tv_check_say(check, ", so decoding can break after a thread migrates between P-cores and "
+			    "E-cores.");
 	tv_check_warn(check, "core_types_differ", "Keep the job on one core type:", NULL,
 		      "taskset -c %s JOB", host->cores[0].cpus);
 }

@@ -38,13 +38,12 @@ static void fail_open(struct tv_check *check, const struct tv_host *host)
 		tv_check_say(check, "another recorder holds the PMU (EBUSY)");
 		fail_for_holders(check, "busy", host);
 	} else if (error == EOPNOTSUPP && tv_tracer_of(check->trace->pmu) == TV_TRACER_BHRB) {
-		tv_check_say(
-			check,
-			"the PMU takes no branch stacks. The CPU is older than POWER8, or the kernel drives it as a generic one.");
-		tv_check_fail(
-			check, "no_driver",
-			"If this does not name POWER8 or later, boot a kernel that knows the CPU:",
-			NULL, "cat /sys/bus/event_source/devices/cpu/caps/pmu_name");
+		tv_check_say(check, "the PMU takes no branch stacks. The CPU is older than POWER8, "
+				    "or the kernel drives it as a generic one.");
+		tv_check_fail(check, "no_driver",
+			      "If this does not name POWER8 or later, boot a kernel that knows the "
+			      "CPU:",
+			      NULL, "cat /sys/bus/event_source/devices/cpu/caps/pmu_name");
 	} else {
 		tv_check_say(check, "perf_event_open fails with ");
 		tv_check_say_errno(check, error);
@@ -80,19 +79,19 @@ static void fail_empty(struct tv_check *check, const struct tv_host *host)
 	tv_check_say(check, "the event opens, but the trace is empty.");
 	if (tracer == TV_TRACER_PT && tv_is_broadwell(&host->cores[check->trace->core])) {
 		tv_check_say(check, " Broadwell does not trace in VMX operation, %s.",
-			     host->system.kvm_intel ?
-				     "and kvm_intel is loaded" :
-				     "which kvm_intel or another hypervisor turns on");
+			     host->system.kvm_intel ? "and kvm_intel is loaded" :
+						      "which kvm_intel or another hypervisor turns "
+						      "on");
 		tv_fail_vmx(check);
 	} else if (*host->system.hypervisor) {
 		tv_check_say(check, " The hypervisor, %s, shows the PMU but does not make it work.",
 			     host->system.hypervisor);
 		tv_fail_hidden(check);
 	} else {
-		tv_check_fail(
-			check, "empty_trace",
-			"Firmware or an external debugger may keep the hardware. Look for the driver's messages:",
-			NULL, "sudo dmesg | grep -iE 'intel_pt|spe|coresight|perf'");
+		tv_check_fail(check, "empty_trace",
+			      "Firmware or an external debugger may keep the hardware. Look for "
+			      "the driver's messages:",
+			      NULL, "sudo dmesg | grep -iE 'intel_pt|spe|coresight|perf'");
 	}
 }
 
@@ -118,10 +117,10 @@ static void judge_content(struct tv_check *check)
 		tv_check_say(check, "%lld bytes were recorded, but they are damaged: %s.",
 			     trace->bytes,
 			     trace->errors ? "some packets do not decode" : "there is no PSB");
-		tv_check_fail(
-			check, "damaged_trace",
-			"Update the CPU's microcode and the kernel. This shows where the damage is:",
-			NULL, "perf record -e intel_pt//u -o - true | tracevet scan -");
+		tv_check_fail(check, "damaged_trace",
+			      "Update the CPU's microcode and the kernel. This shows where the "
+			      "damage is:",
+			      NULL, "perf record -e intel_pt//u -o - true | tracevet scan -");
 	}
 }
 
@@ -138,9 +137,9 @@ static void check_trace(struct tv_diagnosis *d, const struct tv_host_trace *trac
 			      "sudo systemd-run --scope -p AllowedCPUs=%s tracevet doctor",
 			      core->cpus);
 	} else if (trace->unsafe) {
-		tv_check_say(
-			check,
-			"not tried. The hypervisor, QEMU, shows no sign of KVM, and its emulated CPU may lack the branch history buffer, in which case using it crashes the kernel.");
+		tv_check_say(check, "not tried. The hypervisor, QEMU, shows no sign of KVM, and "
+				    "its emulated CPU may lack the branch history buffer, in which "
+				    "case using it crashes the kernel.");
 		tv_fail_hidden(check);
 	} else if (trace->open_errno) {
 		fail_open(check, d->host);
@@ -155,7 +154,7 @@ static void check_trace(struct tv_diagnosis *d, const struct tv_host_trace *trac
 		d->can_trace = d->works[tv_tracer_of(trace->pmu)] = true;
 }
 
-/* Recorders of single programs share an exclusive PMU with each other, but not with one of a CPU. */
+/* Recorders of single programs share an exclusive PMU, but not with a recorder of CPUs. */
 static void check_sharing(struct tv_diagnosis *d)
 {
 	struct tv_check *check;
@@ -167,9 +166,8 @@ static void check_sharing(struct tv_diagnosis *d)
 	if (!d->host->nr_holders)
 		return;
 	check = tv_check_add(d, "sharing");
-	tv_check_say(
-		check,
-		"Tracing whole CPUs (perf record -a) would fail with EBUSY while another recorder traces its own programs");
+	tv_check_say(check, "Tracing whole CPUs (perf record -a) would fail with EBUSY while "
+			    "another recorder traces its own programs");
 	fail_for_holders(check, "shared", d->host);
 	check->blocking = false;
 }

@@ -245,8 +245,8 @@ static void try_trace(struct tv_host_trace *trace, struct tv_host_memory *memory
 }
 
 /*
- * Without KVM, QEMU 7.2 shows a POWER PMU but lacks the clrbhrb instruction, so the kernel oopses as
- * it starts the event. A guest cannot tell which version it runs on.
+ * Without KVM, QEMU 7.2 shows a POWER PMU but lacks the clrbhrb instruction, so the kernel oopses
+ * as it starts the event. A guest cannot tell which version it runs on.
  */
 static bool is_unsafe(const struct tv_host *host, const char *pmu)
 {
