@@ -2,9 +2,8 @@
 /* The cpus file. Hotplug callbacks write the identities, so the hotplug lock protects them. */
 #include <linux/cpu.h>
 #include <linux/cpuhotplug.h>
-#include <linux/debugfs.h>
-#include <linux/module.h>
 #include <linux/percpu.h>
+#include <linux/seq_file.h>
 
 #include <tracevet/cpu_record.h>
 
@@ -35,7 +34,7 @@ static int cpu_goes_offline(unsigned int cpu)
 	return 0;
 }
 
-static int cpus_show(struct seq_file *seq, void *unused)
+int tv_cpus_show(struct seq_file *seq, void *unused)
 {
 	unsigned int cpu, nr_records = 0;
 
@@ -57,9 +56,8 @@ static int cpus_show(struct seq_file *seq, void *unused)
 	seq_printf(seq, TV_TRAILER_FMT, TV_CPUS_FILE, nr_records);
 	return 0;
 }
-DEFINE_SHOW_ATTRIBUTE(cpus);
 
-int tv_cpus_init(struct dentry *dir)
+int tv_cpus_init(void)
 {
 	const int state = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "tracevet/cpus:online",
 					    cpu_came_online, cpu_goes_offline);
@@ -67,7 +65,6 @@ int tv_cpus_init(struct dentry *dir)
 	if (state < 0)
 		return state;
 	hotplug_state = state;
-	debugfs_create_file(TV_CPUS_FILE, 0444, dir, NULL, &cpus_fops);
 	return 0;
 }
 

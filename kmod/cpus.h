@@ -2,14 +2,13 @@
 #ifndef TV_KMOD_CPUS_H
 #define TV_KMOD_CPUS_H
 
-struct dentry;
 struct seq_file;
 struct tv_cpu_id;
 
-/* Reads every CPU's identity, now and as CPUs come online, and creates the cpus file in @dir. */
-int tv_cpus_init(struct dentry *dir);
-/* To be called once the file has been removed. */
+/* Reads every CPU's identity, now and as CPUs come online. */
+int tv_cpus_init(void);
 void tv_cpus_exit(void);
+int tv_cpus_show(struct seq_file *seq, void *unused);
 
 /* Each architecture has these two. The first runs on the CPU in question, with @id zeroed. */
 void tv_cpu_read(struct tv_cpu_id *id);

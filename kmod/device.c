@@ -140,22 +140,16 @@ static struct miscdevice device = {
 	.fops = &device_fops,
 };
 
-static bool registered;
-
-void tv_device_init(void)
+struct device *tv_device_init(void)
 {
 	int ret;
 
 	tv_source_declare(TV_SOURCE_REPORT, "device", "/dev/" TV_DEVICE, NULL);
 	ret = misc_register(&device);
-	registered = !ret;
-	if (ret)
-		tv_source_fail(TV_SOURCE_REPORT, "registering the device failed: %pe",
-			       ERR_PTR(ret));
+	return ret ? ERR_PTR(ret) : device.this_device;
 }
 
 void tv_device_exit(void)
 {
-	if (registered)
-		misc_deregister(&device);
+	misc_deregister(&device);
 }

@@ -3,8 +3,8 @@
 #ifndef TV_DEVICE_H
 #define TV_DEVICE_H
 
-/* A device that cannot be registered is an unavailable source. */
-void tv_device_init(void);
+/* Returns the device, or an ERR_PTR(). */
+struct device *tv_device_init(void);
 void tv_device_exit(void);
 
 #endif

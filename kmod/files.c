@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include <linux/debugfs.h>
-#include <linux/module.h>
 #include <linux/seq_file.h>
 #include <linux/slab.h>
 #include <linux/timekeeping.h>
@@ -9,11 +8,13 @@
 #include <tracevet/codes.h>
 #include <tracevet/record.h>
 
+#include "cpus.h"
 #include "events.h"
 #include "files.h"
 #include "names.h"
 #include "sources.h"
 
+static struct dentry *dir;
 static uuid_t epoch;
 static time64_t start;
 
@@ -96,13 +97,11 @@ static int errors_show(struct seq_file *seq, void *unused)
 {
 	return show_counters(seq, &tv_totals, false);
 }
-DEFINE_SHOW_ATTRIBUTE(errors);
 
 static int programs_show(struct seq_file *seq, void *unused)
 {
 	return show_counters(seq, &tv_totals, true);
 }
-DEFINE_SHOW_ATTRIBUTE(programs);
 
 static int sources_show(struct seq_file *seq, void *unused)
 {
@@ -122,17 +121,27 @@ static int sources_show(struct seq_file *seq, void *unused)
 	seq_printf(seq, TV_TRAILER_FMT, "sources", TV_NR_SOURCES);
 	return 0;
 }
-DEFINE_SHOW_ATTRIBUTE(sources);
 
 int tv_show_tally(struct seq_file *seq, const struct tv_tally *tally)
 {
 	return show_counters(seq, tally, false) ?: sources_show(seq, NULL);
 }
 
-/* Mode 0444 with no ioctl or mmap is what lockdown lets through. */
-void tv_files_create(struct dentry *dir)
+/*
+ * These files' operations are debugfs's own. An open one therefore holds no reference to this
+ * module, so a daemon that polls cannot make rmmod fail, and closing it afterwards is safe. They
+ * have mode 0444 and no ioctl or mmap, which is what lockdown lets through.
+ */
+void tv_files_create(struct device *owner)
 {
-	debugfs_create_file("errors", 0444, dir, NULL, &errors_fops);
-	debugfs_create_file("programs", 0444, dir, NULL, &programs_fops);
-	debugfs_create_file("sources", 0444, dir, NULL, &sources_fops);
+	dir = debugfs_create_dir(KBUILD_MODNAME, NULL);
+	debugfs_create_devm_seqfile(owner, "cpus", dir, tv_cpus_show);
+	debugfs_create_devm_seqfile(owner, "errors", dir, errors_show);
+	debugfs_create_devm_seqfile(owner, "programs", dir, programs_show);
+	debugfs_create_devm_seqfile(owner, "sources", dir, sources_show);
+}
+
+void tv_files_remove(void)
+{
+	debugfs_remove(dir);
 }

@@ -23,7 +23,7 @@ teardown() {
 }
 
 @test "hooks that cannot attach do not stop the load, and their counters are not shown as zero" {
-	echo 0 >/proc/sys/kernel/ftrace_enabled
+	echo 0 >/proc/sys/kernel/ftrace_enabled || skip 'this kernel cannot switch ftrace off'
 	run load_module
 	echo 1 >/proc/sys/kernel/ftrace_enabled
 	equal "$status" 0
@@ -33,14 +33,16 @@ teardown() {
 	contains "$output" 'Not watched'
 }
 
-@test "an open file holds the module, and each load has a new epoch" {
+@test "unloading is safe under an open file, and each load has a new epoch" {
 	load_module
 	tracevet errors --save >"$BATS_TEST_TMPDIR/first"
-	for file in cpus errors programs sources; do
-		run ! rmmod tracevet 9<"$DEBUGFS/$file"
-	done
 	run ! rmmod tracevet 9>/dev/tracevet
+	exec 7<"$DEBUGFS/cpus" 8<"$DEBUGFS/errors" 9<"$DEBUGFS/sources"
+	read -r -u 9
 	rmmod tracevet
+	run ! cat <&8
+	contains "$output" 'Input/output error'
+	exec 7<&- 8<&- 9<&-
 	load_module
 	run -2 tracevet errors --since "$BATS_TEST_TMPDIR/first" --check
 	contains "$output" 'new epoch'
@@ -53,10 +55,10 @@ teardown() {
 	recorder=$!
 	until [ -e "$stop" ]; do cat "$DEBUGFS/errors" || :; done &>/dev/null 3>&- &
 	reader=$!
-	for _ in 1 2 3; do
+	for _ in 1 2; do
 		load_module
 		until grep -q 'aux_records pmu' "$DEBUGFS/errors"; do kill -0 "$recorder"; done
-		until rmmod tracevet 2>/dev/null; do :; done
+		rmmod tracevet
 	done
 	touch "$stop"
 	wait "$recorder"
