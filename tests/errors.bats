@@ -67,7 +67,8 @@ counts() {
 	{ printf '\xef\xbb\xbf' && cat clean; } >bom
 	{ echo '# cat sources errors' && sed 's/^/    /; s/ count/\tCOUNT/' clean && echo 'root@host:~# '; } >pasted
 	iconv -t UTF-16 crlf >utf16
-	for file in clean crlf bom pasted utf16; do
+	grep --color=always -E 'aux|$' clean >coloured
+	for file in clean crlf bom pasted utf16 coloured; do
 		equal "$(tracevet errors --from "$file" --json)" "$want"
 	done
 }

@@ -5,22 +5,8 @@
 #include <tracevet/report.h>
 
 #include "cli/commands.h"
-#include "lib/base/text.h"
 #include "lib/counters/module.h"
-
-/* The errors are the caller's, not this program's. */
-static void parent_name(char name[static TV_PROGRAM_SIZE])
-{
-	struct tv_error ignored;
-	struct tv_text comm;
-	char path[32];
-
-	snprintf(path, sizeof(path), "/proc/%d/comm", getppid());
-	if (tv_text_load(&comm, path, 4096, &ignored))
-		return;
-	snprintf(name, TV_PROGRAM_SIZE, "%.*s", (int)strlen(comm.next) - 1, comm.next);
-	tv_text_free(&comm);
-}
+#include "lib/host/sysfs.h"
 
 static int run_report(int argc, char **argv)
 {
@@ -50,7 +36,8 @@ static int run_report(int argc, char **argv)
 		return cli_usage_error("cannot report '%s %s': %s", words[0], words[1], problem);
 
 	if (!program) {
-		parent_name(report.program);
+		/* The errors are the caller's, not this program's. */
+		tv_sysfs_read(report.program, sizeof(report.program), "/proc/%d/comm", getppid());
 		program = report.program;
 	}
 	if (tv_module_report(report.domain, report.code, report.count, program, &err))

@@ -8,6 +8,7 @@
 #include "lib/base/escape.h"
 #include "lib/counters/feed.h"
 #include "lib/doctor/diagnosis.h"
+#include "lib/host/trials.h"
 
 #define INDENT 2
 
@@ -99,7 +100,7 @@ static int run_summary(int argc, char **argv)
 
 	if (tv_cpus_live(&s.cpus, &cpus_err))
 		s.no_cpus = cpus_err.text;
-	s.nr_pmus = scandir("/sys/bus/event_source/devices", &s.pmus, is_tracing_pmu, alphasort);
+	s.nr_pmus = scandir(TV_PMU_DIR, &s.pmus, is_tracing_pmu, alphasort);
 	if (tv_feed_read_once(TV_FEED_MODULE | TV_FEED_DAEMON, &s.counters, &counters_err))
 		s.no_counters = counters_err.text;
 	if (json)

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <iconv.h>
@@ -35,20 +36,22 @@ static int from_utf16(struct tv_text *text, size_t *size)
 	return ret;
 }
 
-/* Pastes from web pages and mail carry no-break spaces. */
-static void plain_spaces(char *data)
+/* Pastes from web pages carry no-break spaces, and those from terminal logs colour codes. */
+static void undo_pasting(char *data)
 {
-	static const char nbsp[] = "\xc2\xa0";
-	char *out = strstr(data, nbsp);
+	char *out = data + strcspn(data, "\xc2\033");
 
-	if (!out)
-		return;
-	for (const char *in = out; *in; in++) {
-		if (in[0] == nbsp[0] && in[1] == nbsp[1]) {
+	for (const char *in = out; *in;) {
+		const size_t parameters =
+			in[0] == '\033' && in[1] == '[' ? 2 + strspn(in + 2, "0123456789;?") : 0;
+
+		if (parameters && isalpha((u8)in[parameters])) {
+			in += parameters + 1;
+		} else if (in[0] == '\xc2' && in[1] == '\xa0') {
 			*out++ = ' ';
-			in++;
+			in += 2;
 		} else {
-			*out++ = *in;
+			*out++ = *in++;
 		}
 	}
 	*out = '\0';
@@ -66,7 +69,7 @@ static int decode(struct tv_text *text, size_t size, struct tv_error *err)
 	}
 	text->data[size] = '\0';
 	text->next = text->data + (strncmp(text->data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
-	plain_spaces(text->next);
+	undo_pasting(text->next);
 	return 0;
 }
 

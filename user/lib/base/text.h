@@ -14,7 +14,8 @@ struct tv_text {
 
 /*
  * Reads @path, or stdin for "-", and refuses more than @limit bytes or a NUL among them. A
- * byte-order mark is honoured and dropped. If open() fails, errno says why.
+ * byte-order mark is honoured and dropped, and so are colour codes.
+ * If open() fails, errno says why.
  */
 int tv_text_load(struct tv_text *text, const char *path, size_t limit, struct tv_error *err);
 /* The same from where @fd stands. */
