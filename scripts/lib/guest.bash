@@ -110,7 +110,7 @@ fill_kasan_kernel() {
 fill_builder() {
 	say "fetching Debian 13's compiler for $arch"
 	download_with_dependencies "$1/debs" trixie "$(host_arch)" "gcc-${TRIPLET[$arch]/_/-}" make \
-		bash dash coreutils findutils grep sed mawk libelf1t64 libssl3t64
+		binutils dpkg bash dash coreutils findutils grep sed mawk libelf1t64 libssl3t64
 	unpack "$1" "$1/debs"
 	ln -s mawk "$1/usr/bin/awk"
 	mkdir -p "$1/tmp"
