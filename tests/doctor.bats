@@ -54,6 +54,7 @@ diagnosed() {
 	contains "$output" "the hypervisor, VMware, hides it"
 	diagnosed "1 intel_pt:hypervisor" skylake -trace pt=0 id=0xf06e0 hypervisor=KVM
 	contains "$output" "pt_mode=1 Security cost:"
+	diagnosed "1 intel_pt:hypervisor" skylake -trace pt=0 id=0x300f60 hypervisor=Xen
 	diagnosed "1 intel_pt:firmware" skylake -trace pt=0
 	diagnosed "1 intel_pt:no_driver" skylake -trace hypervisor=KVM
 	diagnosed "1 intel_pt:no_sysfs" skylake -trace no_sysfs=1

@@ -67,8 +67,7 @@ static bool should_have_pt(const struct tv_x86_id *id)
 	const u32 family = tv_x86_family(id->signature);
 	const bool recent = family > 0xf || (family == 6 && tv_x86_model(id->signature) > 0x8f);
 
-	return tv_pt_in_silicon(id) ||
-	       (tv_x86_vendor(id) == TV_X86_INTEL && recent && !tv_x86_name(id));
+	return tv_pt_in_silicon(id) || (tv_x86_vendor(id) == TV_X86_INTEL && recent);
 }
 
 static void explain_no_pt(struct tv_check *check, const struct tv_host *host)
