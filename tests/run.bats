@@ -112,6 +112,13 @@ need_libipt() {
 	exact
 }
 
+@test "run --ipt: a library with much static TLS still loads" {
+	cc -x c -shared -fPIC -ftls-model=initial-exec -o big.so - <<<'__thread char big[50000];
+		char *get(void) { return big; }'
+	watch --ipt env LD_PRELOAD="$PWD/big.so" sh -c 'cat /proc/$$/comm; echo "$0 ${GLIBC_TUNABLES-unset}"' 'a b'
+	equal "$status:$output" $'0:sh\na b unset'
+}
+
 @test "run --ipt: an inner run takes the counts, and the outer one says so" {
 	need_libipt
 	watch --ipt tracevet run --ipt --json --output inner.json ipt_user insns

@@ -80,9 +80,11 @@ setup() {
 }
 
 @test "run --cuda: stripped and Go programs are said, and left alone" {
-	strip -o stripped "$BATS_FILE_TMPDIR/static"
-	watch --cuda ./stripped fail
-	equal "$(sources cuda)" "$PWD/stripped: its static CUDA runtime is stripped of symbols"
+	for how in -s -x; do
+		strip $how -o stripped "$BATS_FILE_TMPDIR/static"
+		watch --cuda ./stripped fail
+		equal "$(sources cuda)" "$PWD/stripped: its static CUDA runtime is stripped of symbols"
+	done
 	objcopy --add-section .go.buildinfo=/etc/passwd "$BATS_FILE_TMPDIR/shared" go
 	watch --cuda ./go code
 	equal "$(sources cuda)" "$PWD/go: return probes can crash a Go program"

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 # For the tests of `tracevet run`, on the host and in guests.
+# shellcheck disable=SC2154 # bats sets $output
 
 RESULT=$BATS_TEST_TMPDIR/result.json
 

@@ -6,10 +6,12 @@
 #include <fcntl.h>
 #include <gnu/lib-names.h>
 #include <stdlib.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
-#include "audit/exports.h"
+#include "audit/object.h"
 #include "audit/ipt.h"
+#include "audit/tls.h"
 #include "lib/base/plugin.h"
 #include "lib/job/audit.h"
 
@@ -20,6 +22,7 @@ typedef int atfork_call(void (*prepare)(void), void (*parent)(void), void (*chil
 static char socket_name[sizeof(((struct sockaddr_un *)0)->sun_path)];
 
 static const struct link_map *program_libc;
+static bool has_started; /* the loader is done with the libraries that the program starts with */
 
 /* The probed CUDA runtimes that this process has loaded. */
 static u32 runtimes[1024];
@@ -74,19 +77,35 @@ TV_EXPORT unsigned int la_version(unsigned int version)
 	return version < LAV_CURRENT ? version : LAV_CURRENT;
 }
 
+/* With no base, the executable is the loader itself, which was given the program's name. */
+static const char *program_path(void)
+{
+	return getauxval(AT_BASE) ? "/proc/self/exe" : (const char *)getauxval(AT_EXECFN);
+}
+
 TV_EXPORT unsigned int la_objopen(struct link_map *map, Lmid_t namespace, uintptr_t *cookie)
 {
-	const char *soname = exports_soname(map);
+	const char *soname = object_soname(map);
 
 	(void)cookie;
-	if (namespace == LM_ID_BASE && !strcmp(soname, LIBC_SO))
+	if (!*map->l_name) {
+		announce_file(program_path(), TV_AUDIT_LOADED);
+	} else if (namespace == LM_ID_BASE && !strcmp(soname, LIBC_SO)) {
 		program_libc = map;
-	else if (!*map->l_name)
-		announce_file("/proc/self/exe", TV_AUDIT_LOADED);
-	else if (strchr(map->l_name, '/') && strcmp(soname, LD_SO) != 0)
+	} else if (strchr(map->l_name, '/') && strcmp(soname, LD_SO) != 0) {
 		announce_file(map->l_name,
 			      ipt_wrap(map) ? TV_AUDIT_LOADED_LIBIPT : TV_AUDIT_LOADED);
+		if (!has_started)
+			tls_make_room(map);
+	}
 	return 0;
+}
+
+TV_EXPORT void la_activity(uintptr_t *cookie, unsigned int activity)
+{
+	(void)cookie;
+	if (activity == LA_ACT_CONSISTENT)
+		has_started = true;
 }
 
 /* A cookie starts out as the object's link map. */
@@ -99,7 +118,8 @@ TV_EXPORT unsigned int la_objclose(uintptr_t *cookie)
 /* Runs before main(). pthread_atfork() here would reach the shim's libc, which never forks. */
 TV_EXPORT void la_preinit(uintptr_t *cookie)
 {
-	atfork_call *atfork = program_libc ? exports_find(program_libc, "__register_atfork") : NULL;
+	atfork_call *atfork =
+		program_libc ? object_function(program_libc, "__register_atfork") : NULL;
 
 	(void)cookie;
 	if (atfork)

@@ -5,7 +5,7 @@
  */
 #include <sys/mman.h>
 
-#include "audit/exports.h"
+#include "audit/object.h"
 #include "audit/ipt.h"
 #include "lib/job/audit.h"
 
@@ -92,19 +92,18 @@ bool ipt_wrap(const struct link_map *map)
 {
 	struct libipt *libipt = find_copy(NULL);
 
-	if (!libipt ||
-	    strncmp(exports_soname(map), TV_LIBIPT_SONAME, strlen(TV_LIBIPT_SONAME)) != 0)
+	if (!libipt || strncmp(object_soname(map), TV_LIBIPT_SONAME, strlen(TV_LIBIPT_SONAME)) != 0)
 		return false;
 	libipt->start = (const char *)map->l_addr;
 	libipt->end = (const char *)map->l_ld;
 	for (enum tv_ipt_call call = 0; call < TV_IPT_NR_CALLS; call++) {
 		const char *name = tv_ipt_call_name(call);
 
-		libipt->calls[call] = exports_find(map, name);
+		libipt->calls[call] = object_function(map, name);
 		if (!libipt->calls[call])
 			continue;
 		libipt->map = map;
-		if (!exports_redirect(map, name, wrappers[libipt - copies][call]))
+		if (!object_redirect(map, name, wrappers[libipt - copies][call]))
 			return false;
 	}
 	return libipt->map;

@@ -108,15 +108,10 @@ static void reap(struct job *job)
 	}
 }
 
-/*
- * A terminal signals the whole process group, except that a hang-up goes to the session's leader
- * alone. What the job sends to its own group has reached it too.
- */
+/* A terminal signals the whole process group, but a hang-up goes to the session's leader alone. */
 static bool job_has_it_too(const struct signalfd_siginfo *info)
 {
-	if (info->ssi_code == SI_KERNEL)
-		return info->ssi_signo != SIGHUP || getsid(0) != getpid();
-	return job_includes(info->ssi_pid);
+	return info->ssi_code == SI_KERNEL && (info->ssi_signo != SIGHUP || getsid(0) != getpid());
 }
 
 void job_step(struct job *job)
@@ -147,19 +142,25 @@ static const char *read_stat(pid_t pid, char text[static 128])
 	return strrchr(text, ')');
 }
 
-bool job_includes(pid_t pid)
+static bool descends_from(pid_t pid, pid_t ancestor)
 {
-	const pid_t self = getpid();
 	char text[128];
 
-	for (pid_t ancestor = pid; ancestor > 1;) {
-		const char *name_end = read_stat(ancestor, text);
+	while (pid > 0) {
+		const char *name_end = read_stat(pid, text);
 
-		if (!name_end && ancestor == pid)
-			return false;
-		/* An ancestor that has just died has left its children to another. */
-		ancestor = name_end ? atoi(name_end + strlen(") S ")) : pid;
-		if (ancestor == self)
+		pid = name_end ? atoi(name_end + strlen(") S ")) : 0;
+		if (pid == ancestor)
+			return true;
+	}
+	return false;
+}
+
+/* A parent that dies during the walk breaks it, but has by then left its children to another. */
+bool job_includes(pid_t pid)
+{
+	for (int tries = 0; tries < 4; tries++) {
+		if (descends_from(pid, getpid()))
 			return true;
 	}
 	return false;

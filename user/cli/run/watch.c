@@ -197,5 +197,7 @@ int watch_read(struct watch *watch, struct tv_counters *set, struct tv_error *er
 
 void watch_close(const struct watch *watch)
 {
+	if (watch->is_active)
+		close(watch->listener);
 	libraries_close(&watch->libs);
 }

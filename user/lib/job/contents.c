@@ -67,6 +67,16 @@ static bool is_internal(const char *name)
 	       starts_with(name, "_ZN6cudart");
 }
 
+/* `strip -x` leaves the global symbols, which are only some of the calls. */
+static bool has_whole_static_runtime(const struct tv_elf_functions *functions)
+{
+	for (size_t i = 0; i < functions->nr; i++) {
+		if (functions->list[i].is_local && is_internal(functions->list[i].name))
+			return true;
+	}
+	return false;
+}
+
 /*
  * For <<<...>>> nvcc pushes a configuration, pops it and launches, stopping at the first failure.
  * Its __cudaLaunchKernel() goes through cudaLaunchKernel(), and its other calls only prepare that.
@@ -151,8 +161,7 @@ static enum tv_cudart find_cudart(struct tv_contents *contents, const struct tv_
 {
 	const bool shared = starts_with(soname, "libcudart");
 
-	/* nvcc hides the functions that it calls, so `strip -x` takes this one with the rest. */
-	if (shared || defines(functions, "__cudaRegisterFatBinary"))
+	if (shared || has_whole_static_runtime(functions))
 		list_calls(contents, functions, shared);
 	if (!contents->nr_calls)
 		return has_message(elf, CUDART_MESSAGE) ? TV_CUDART_STRIPPED : TV_CUDART_NONE;

@@ -120,6 +120,7 @@ void tv_elf_functions(const struct tv_elf *elf, const char *section, struct tv_e
 		struct tv_elf_function *function = &out->list[out->nr];
 
 		function->name = string_at(&out->names, symbols[i].st_name);
+		function->is_local = ELF64_ST_BIND(symbols[i].st_info) == STB_LOCAL;
 		out->nr += locate(elf, &symbols[i], &function->offset);
 	}
 	free(table.data);

@@ -25,6 +25,7 @@ struct tv_elf {
 struct tv_elf_function {
 	const char *name;
 	u64 offset; /* in the file, of the instruction that every call reaches */
+	bool is_local;
 };
 
 struct tv_elf_functions {

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include <dlfcn.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "audit/exports.h"
+#include "audit/object.h"
 
 static const Elf64_Dyn *find_entry(const struct link_map *map, s64 tag)
 {
@@ -23,7 +24,7 @@ static void *find_table(const struct link_map *map, s64 tag)
 	return (void *)(entry->d_un.d_ptr + (entry->d_un.d_ptr < map->l_addr ? map->l_addr : 0));
 }
 
-const char *exports_soname(const struct link_map *map)
+const char *object_soname(const struct link_map *map)
 {
 	const Elf64_Dyn *soname = find_entry(map, DT_SONAME);
 	const char *strings = find_table(map, DT_STRTAB);
@@ -68,41 +69,45 @@ static Elf64_Sym *find_symbol(const struct link_map *map, const char *name)
 	return NULL;
 }
 
-void *exports_find(const struct link_map *map, const char *name)
+void *object_function(const struct link_map *map, const char *name)
 {
 	const Elf64_Sym *symbol = find_symbol(map, name);
 
 	return symbol ? (void *)(map->l_addr + symbol->st_value) : NULL;
 }
 
-/* A shared library starts with its ELF header, at its load address. */
-static int protection_of(const struct link_map *map, const void *address)
+const Elf64_Phdr *object_segment(const struct link_map *map, u32 type, const void *address)
 {
-	const Elf64_Ehdr *header = (const Elf64_Ehdr *)map->l_addr;
-	const Elf64_Phdr *segment = (const Elf64_Phdr *)(map->l_addr + header->e_phoff);
+	const Elf64_Phdr *segment;
 
-	for (u16 left = header->e_phnum; left; left--, segment++) {
-		if (segment->p_type == PT_LOAD &&
-		    (uintptr_t)address - map->l_addr - segment->p_vaddr < segment->p_memsz)
-			return PROT_READ | (segment->p_flags & PF_W ? PROT_WRITE : 0) |
-			       (segment->p_flags & PF_X ? PROT_EXEC : 0);
+	for (int left = dlinfo((void *)map, RTLD_DI_PHDR, &segment); left > 0; left--, segment++) {
+		if (segment->p_type == type &&
+		    (!address ||
+		     (uintptr_t)address - map->l_addr - segment->p_vaddr < segment->p_memsz))
+			return segment;
 	}
-	return PROT_READ;
+	return NULL;
+}
+
+static int protection_of(const Elf64_Phdr *segment)
+{
+	return PROT_READ | (segment->p_flags & PF_W ? PROT_WRITE : 0) |
+	       (segment->p_flags & PF_X ? PROT_EXEC : 0);
 }
 
 /*
  * la_symbind() would see calls through the PLT and dlsym() only. It misses function pointers and
  * code built with -fno-plt, as Rust is; a changed symbol reaches them all.
  */
-bool exports_redirect(const struct link_map *map, const char *name, const void *target)
+bool object_redirect(const struct link_map *map, const char *name, const void *target)
 {
 	Elf64_Sym *symbol = find_symbol(map, name);
-	const int protection = protection_of(map, symbol);
+	const Elf64_Phdr *segment = object_segment(map, PT_LOAD, symbol);
 	char *page = (char *)((uintptr_t)symbol & -(uintptr_t)getpagesize());
 	const size_t size = (char *)(symbol + 1) - page;
 
-	if (!symbol || mprotect(page, size, PROT_READ | PROT_WRITE))
+	if (!symbol || !segment || mprotect(page, size, PROT_READ | PROT_WRITE))
 		return false;
 	symbol->st_value = (uintptr_t)target - map->l_addr;
-	return !mprotect(page, size, protection);
+	return !mprotect(page, size, protection_of(segment));
 }
