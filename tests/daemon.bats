@@ -135,6 +135,17 @@ field() {
 	above $((before + 3072)) "$(field "$SERVER" RssAnon)"
 }
 
+@test "more busy keep-alive clients than places do not keep a scrape out" {
+	serve
+	timeout 20 curl --silent --noproxy '*' --parallel --parallel-immediate --parallel-max 300 \
+		"$URL/metrics?[1-1000000]" >/dev/null 2>&1 3>&- &
+	load=$!
+	sleep 0.5
+	code=$(status_of --max-time 8 "$URL/metrics")
+	kill "$load"
+	equal "$code" 200
+}
+
 @test "memory is flat over 5,000 scrapes" {
 	serve
 	fetch --fail "$URL/metrics?[1-100]" >/dev/null

@@ -7,9 +7,11 @@
 . "$ROOT/tests/guest/daemon.bash"
 . "$ROOT/tests/bench/exporters.bash"
 
-DIR=$WORK/run
+# In memory, as /run is.
+RUN=$(mktemp -d -p /dev/shm)
+DIR=$RUN/tracevet
 peer=''
-trap 'stop_daemon; [ -z "$peer" ] || kill "$peer"; rm -rf "$WORK"' EXIT
+trap 'stop_daemon; [ -z "$peer" ] || kill "$peer"; rm -rf "$WORK" "$RUN"' EXIT
 
 # As Prometheus does: one connection, and gzip if the server likes.
 scrape() {
@@ -38,26 +40,32 @@ save_module() {
 }
 
 on_host() {
-	local programs before as=()
+	local programs input interval before as=()
 
 	[ "$EUID" = 0 ] || as=(--map-current-user --keep-caps)
 	WRAPPER=(unshare --mount "${as[@]}" sh -c 'mount --bind "$0" /sys/kernel/debug && exec "$@"' "$WORK/debug")
 	start_peer prometheus-node-exporter
-	for programs in 10 100; do
+	for programs in 100 10; do
 		save_module "$programs"
+		stop_daemon
 		start_ours --producer module
 		counts_with module
-		compare "$programs programs, saved files" 1000
-		row "errors --prometheus" "$programs programs, saved files" \
-			"$(ms 100 "tracevet errors --prometheus --from $DIR")" ms
-		if [ "$programs" = 10 ]; then
-			before=$(rss_mib "$ours")
-			scrape "$port" 100000
-			row "tracevetd, growth over 100,000 scrapes" "$programs programs, saved files" \
-				"$(awk "BEGIN { print ($(rss_mib "$ours") - $before) * 1024 }")" KiB
-		fi
-		stop_daemon
+		input="$programs programs, saved files"
+		compare "$input" 1000
+		row "errors --prometheus" "$input" "$(ms 100 "tracevet errors --prometheus --from $DIR")" ms
 	done
+
+	before=$(rss_mib "$ours")
+	scrape "$port" 100000
+	row "tracevetd, growth over 100,000 scrapes" "$input" \
+		"$(awk "BEGIN { print ($(rss_mib "$ours") - $before) * 1024 }")" KiB
+
+	for interval in 1 "$SCRAPE_PERIOD"; do
+		stop_daemon
+		start_ours --producer module --interval "$interval"
+		compare_at_leisure "$input, --interval $interval"
+	done
+	stop_daemon
 }
 
 in_guest() {
@@ -76,7 +84,7 @@ in_guest() {
 			start_ours
 			counts_with $producer
 			lose ring >/dev/null
-			compare "$producer, emulated" 200
+			compare "$producer, emulated" 100
 			stop_daemon
 		done'
 }

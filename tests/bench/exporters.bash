@@ -52,12 +52,16 @@ cost() {
 
 # compare INPUT SCRAPES
 compare() {
+	row "tracevetd, CPU a scrape" "$1" "$(cost "$ours" "$port" "$2")" ms \
+		"$PEER" "$(cost "$peer" "$PEER_PORT" "$2")" 2
+	row "tracevetd, resident memory" "$1" "$(rss_mib "$ours")" MiB "$PEER" "$(rss_mib "$peer")" 2
+}
+
+# compare_at_leisure INPUT: with the readings and files between scrapes, which the peer does not have.
+compare_at_leisure() {
 	local theirs
 
-	row "tracevetd, CPU a scrape, back to back" "$1" "$(cost "$ours" "$port" "$2")" ms \
-		"$PEER" "$(cost "$peer" "$PEER_PORT" "$2")" 2
 	exec {theirs}< <(cost "$peer" "$PEER_PORT" 2 "$SCRAPE_PERIOD")
-	row "tracevetd, all CPU, a scrape each $SCRAPE_PERIOD s" "$1" \
+	row "tracevetd, all CPU in $SCRAPE_PERIOD s with one scrape" "$1" \
 		"$(cost "$ours" "$port" 2 "$SCRAPE_PERIOD")" ms "$PEER" "$(cat <&"$theirs")" 2
-	row "tracevetd, resident memory" "$1" "$(rss_mib "$ours")" MiB "$PEER" "$(rss_mib "$peer")" 2
 }

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
  * A request does no work but to send the text that was last handed over. Memory is bounded by the
- * number of clients and the room that each has. When all places are taken, the client that has
- * gone longest without finishing a request makes way, so slow ones cannot keep a scrape out.
+ * number of clients and the room that each has. When all places are taken, busy clients get no
+ * keep-alive and the slowest one is dropped, so neither kind can keep a scrape out.
  */
 #include <poll.h>
 #include <stdlib.h>
@@ -68,8 +68,8 @@ static enum MHD_Result on_request(void *state, struct MHD_Connection *connection
 		return refuse(connection, MHD_HTTP_METHOD_NOT_ALLOWED, "Use GET.\n");
 	if (strcmp(url, "/metrics") != 0)
 		return refuse(connection, MHD_HTTP_NOT_FOUND, "The metrics are at /metrics.\n");
-	/* An answer before the end of the request would close the connection. */
-	if (!*begun) {
+	/* An answer before the end of the request closes the connection, which frees a place. */
+	if (!*begun && http->nr_clients < MAX_CLIENTS) {
 		*begun = client;
 		return MHD_YES;
 	}
