@@ -66,17 +66,3 @@ metrics_have() {
 	eventually grep -F 'tracevet_cpus{core_type="0"} 2' "$DIR/tracevet.prom"
 	equal "$(wc -l <"$DIR/tracevet.prom")" "$(wc -l <<<"$one")"
 }
-
-@test "tracevetd never blocks rmmod, and outlives 6 reloads" {
-	start_daemon --producer module
-	# SIGHUP without a pause keeps it reading.
-	while kill -HUP "$(<"$DIR.pid")"; do :; done 2>/dev/null 3>&- &
-	hammer=$! reloads=0
-	while ((reloads < 6)) && rmmod tracevet && load_module; do
-		reloads=$((reloads + 1))
-	done
-	kill "$hammer"
-	equal "$reloads" 6
-	tracevet report pt ovf 9
-	eventually grep -F 'name="ovf"} 9' "$DIR/tracevet.prom"
-}

@@ -1,0 +1,32 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+load ../helpers
+
+in_guest() {
+	vm --copy "$ROOT/tests/guest" -- 'set -e; DIR=/run/tracevet
+		. guest/assert.bash; . guest/daemon.bash
+		'"$1"
+}
+
+@test "tracevetd never blocks rmmod, though it reads without a pause" {
+	in_guest 'insmod tracevet.ko
+		start_daemon --producer module
+		while kill -HUP "$(<"$DIR.pid")"; do :; done &
+		for _ in {1..15}; do
+			rmmod tracevet
+			insmod tracevet.ko
+		done
+		tracevet report pt ovf 9
+		eventually grep -F "name=\"ovf\"} 9" "$DIR/tracevet.prom"'
+}
+
+@test "BPF counts the lost records of 10,000 events, read while they open and close" {
+	in_guest 'lose ring --events 10000 --before "
+			tracevetd --interval 0.05 >&2 & until [ -e $DIR/errors ]; do sleep 0.1; done
+		" >seen 2>log
+		lose ring --events 10000 >>seen
+		sum=$(awk -F = "{ sum += \$2 } END { print sum }" seen)
+		above "$sum" 20000
+		eventually grep "name=lost_records .* count=$sum " "$DIR/errors"
+		grep "source=lost_records state=active .*missed=0" "$DIR/sources"'
+}
