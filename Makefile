@@ -4,12 +4,15 @@
 #   make module     build/kmod/tracevet.ko, for the running kernel or KDIR=...
 #   make demo       provoke real loss in a guest and show it
 #   make test       the tests, on the host and on six guest kernels
+#   make test-full  those, and the ones that take hours
 #   make lint       formatting and static analysis
 #   make bench      speed, beside the peers
+#   make install    see packaging/install.mk, which also has `make deb`
 #
 # A part with more to build than its own *.c files has a rules.mk, which adds to PROGRAMS (installed),
 # TEST_PROGRAMS (for tests on the host), GUEST_PROGRAMS (copied into guests) or BENCH_PROGRAMS.
 
+SHELL := /bin/bash
 O ?= build
 ifeq ($(origin CC),default)
 CC := $(CROSS_COMPILE)gcc
@@ -78,10 +81,16 @@ list-guest-programs:
 demo test lint bench:
 	@scripts/$@
 
+# The newest and the PREEMPT_RT kernels as well, the long suites, and ten minutes of each fuzzer.
+test-full: test
+	@scripts/deps full
+	@scripts/test {x86_64,arm64,ppc64le}/7.3 {x86_64,arm64}/{6.1-rt,6.12-rt} full
+	@scripts/fuzz all
+
 clean:
 	$(RM) -r $O
 
 -include $(shell find $O/user $O/tests -name '*.d' 2>/dev/null)
 
-.PHONY: all demo test lint bench clean unit-programs guest-programs list-guest-programs bench-programs test-programs
+.PHONY: all demo test test-full lint bench clean unit-programs guest-programs list-guest-programs bench-programs test-programs
 .DELETE_ON_ERROR:

@@ -5,7 +5,7 @@ load guest
 setup_file() {
 	load_module
 	load_test_pmu nmi=1 partial_every=3 collision_every=5 lost_every=4 \
-		"log_lost_samples=0x$(awk '$3 == "perf_log_lost_samples" { print $1; exit }' /proc/kallsyms)"
+		"log_lost_samples=$(address_of perf_log_lost_samples)"
 	set_sample_rate 1000
 }
 

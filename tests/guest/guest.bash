@@ -17,6 +17,10 @@ load_test_pmu() {
 	insmod /root/testpmu.ko "$@"
 }
 
+address_of() {
+	awk -v name="$1" '$3 == name { print "0x" $1; exit }' /proc/kallsyms
+}
+
 unload_modules() {
 	[ ! -d /sys/module/testpmu ] || rmmod testpmu
 	[ ! -d /sys/module/tracevet ] || rmmod tracevet

@@ -14,22 +14,15 @@
  * --processes N has N processes open that many events each.
  * --twin adds an equal event that only its mapping keeps alive.
  */
-#include <err.h>
 #include <errno.h>
 #include <getopt.h>
-#include <linux/perf_event.h>
 #include <pthread.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/ioctl.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
-#include <unistd.h>
 
-#include <tracevet/types.h>
+#include "events.h"
 
 #define OPEN_THREADS 64
 
@@ -46,33 +39,6 @@ struct seen {
 };
 
 static size_t page_size;
-
-static int try_open(struct perf_event_attr *attr, int cpu)
-{
-	attr->size = sizeof(*attr);
-	attr->disabled = 1;
-	attr->read_format = PERF_FORMAT_LOST;
-	return (int)syscall(SYS_perf_event_open, attr, 0, cpu, -1, PERF_FLAG_FD_CLOEXEC);
-}
-
-static int open_event(struct perf_event_attr *attr, int cpu)
-{
-	const int fd = try_open(attr, cpu);
-
-	if (fd < 0)
-		err(2, "perf_event_open");
-	return fd;
-}
-
-static void *map(int fd, size_t pages, size_t offset)
-{
-	void *base = mmap(NULL, pages * page_size, PROT_READ | PROT_WRITE, MAP_SHARED, fd,
-			  (off_t)offset);
-
-	if (base == MAP_FAILED)
-		err(2, "mmap");
-	return base;
-}
 
 static u64 lost_by(const int *fds, unsigned int n)
 {
@@ -94,11 +60,8 @@ static void shell(const char *command)
 
 static void fault(unsigned int times)
 {
-	char *page =
-		mmap(NULL, page_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	char *page = map_pages(-1, 1, 0);
 
-	if (page == MAP_FAILED)
-		err(2, "mmap");
 	while (times--) {
 		*(volatile char *)page = 1;
 		madvise(page, page_size, MADV_DONTNEED);
@@ -124,15 +87,7 @@ static void sample_faults(unsigned int times)
 /* Returns the descriptors and, in @nr_fds, how many. Inherited events are mapped per CPU. */
 static int *open_fault_events(unsigned int *nr_fds)
 {
-	struct perf_event_attr attr = {
-		.type = PERF_TYPE_SOFTWARE,
-		.config = PERF_COUNT_SW_PAGE_FAULTS,
-		.sample_period = 1,
-		.sample_type =
-			PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR,
-		.exclude_kernel = 1,
-		.inherit = opt.inherit,
-	};
+	const struct perf_event_attr attr = fault_event(opt.inherit);
 	const unsigned int nr_cpus = opt.inherit ? sysconf(_SC_NPROCESSORS_ONLN) : 1;
 	const unsigned int n = nr_cpus * opt.nr_events;
 	int *fds = calloc(n, sizeof(*fds));
@@ -142,16 +97,16 @@ static int *open_fault_events(unsigned int *nr_fds)
 	for (unsigned int i = 0; i < n; i++) {
 		const unsigned int cpu = i % nr_cpus;
 
-		fds[i] = open_event(&attr, opt.inherit ? (int)cpu : -1);
+		fds[i] = open_event(attr, opt.inherit ? (int)cpu : -1);
 		if (!opt.redirect || i == cpu)
-			map(fds[i], 2, 0);
+			map_pages(fds[i], 2, 0);
 		else if (ioctl(fds[i], PERF_EVENT_IOC_SET_OUTPUT, fds[cpu]))
 			err(2, "redirect");
 	}
 	if (opt.twin) {
-		const int fd = open_event(&attr, -1);
+		const int fd = open_event(attr, -1);
 
-		map(fd, 2, 0);
+		map_pages(fd, 2, 0);
 		close(fd);
 	}
 	*nr_fds = n;
@@ -161,7 +116,6 @@ static int *open_fault_events(unsigned int *nr_fds)
 /* Returns the records lost, and leaves the events open. */
 static u64 overflow_rings(bool clean)
 {
-	/* A sample takes 40 bytes. */
 	const unsigned int sharers = opt.redirect ? opt.nr_events : 1;
 	const unsigned int times = clean ? 10 : page_size / 40 / sharers + 200 / opt.nr_events + 2;
 	unsigned int n;
@@ -252,13 +206,13 @@ static void record_until(int fd, struct perf_event_mmap_page *ring, struct seen 
 
 static void lose_throttle(void)
 {
-	struct perf_event_attr attr = {
+	const struct perf_event_attr attr = {
 		.type = PERF_TYPE_SOFTWARE,
 		.config = PERF_COUNT_SW_CPU_CLOCK,
 		.sample_period = 200000,
 	};
-	const int fd = open_event(&attr, -1);
-	struct perf_event_mmap_page *ring = map(fd, 1 + 64, 0);
+	const int fd = open_event(attr, -1);
+	struct perf_event_mmap_page *ring = map_pages(fd, 1 + 64, 0);
 	struct seen seen = { 0 };
 
 	shell(opt.before);
@@ -267,29 +221,12 @@ static void lose_throttle(void)
 	printf("throttle=%llu\nlost_records=%llu\n", seen.throttle, lost_by(&fd, 1));
 }
 
-static u32 pmu_type(void)
-{
-	char path[256], text[16];
-	FILE *file;
-
-	snprintf(path, sizeof(path), "/sys/bus/event_source/devices/%s/type", opt.pmu);
-	file = fopen(path, "re");
-	if (!file || !fgets(text, sizeof(text), file))
-		err(2, "%s", path);
-	fclose(file);
-	return strtoul(text, NULL, 10);
-}
-
 static void lose_aux(void)
 {
-	struct perf_event_attr attr = { .type = pmu_type(), .exclude_kernel = 1 };
-	const int fd = open_event(&attr, -1);
-	struct perf_event_mmap_page *ring = map(fd, 1 + 64, 0);
+	const int fd = open_event(trace_event(opt.pmu), -1);
+	struct perf_event_mmap_page *ring = map_trace(fd);
 	struct seen seen = { 0 };
 
-	ring->aux_offset = ring->data_offset + ring->data_size;
-	ring->aux_size = page_size;
-	map(fd, 1, ring->aux_offset);
 	shell(opt.before);
 	for (u64 round = 1; round <= 3; round++) {
 		record_until(fd, ring, &seen, &seen.aux_truncated, round);
@@ -307,11 +244,7 @@ static void *fail_opens(void *failures)
 	static unsigned int started;
 
 	while (__atomic_fetch_add(&started, 1, __ATOMIC_RELAXED) < opt.nr_events) {
-		struct perf_event_attr attr = { .type = PERF_TYPE_SOFTWARE,
-						.config = 0xdead,
-						.exclude_kernel = 1 };
-
-		if (try_open(&attr, -1) < 0 && errno == ENOENT)
+		if (try_open(unknown_event(), -1) < 0 && errno == ENOENT)
 			__atomic_fetch_add((u64 *)failures, 1, __ATOMIC_RELAXED);
 	}
 	return NULL;

@@ -55,6 +55,10 @@ static unsigned long log_lost_samples;
 module_param(log_lost_samples, ulong, 0400);
 MODULE_PARM_DESC(log_lost_samples, "For lost_every: the address of perf_log_lost_samples()");
 
+static unsigned long log_throttle;
+module_param(log_throttle, ulong, 0400);
+MODULE_PARM_DESC(log_throttle, "The address of perf_log_throttle(), to call with every write");
+
 struct buffer {
 	u8 *bytes;
 	size_t size;
@@ -135,6 +139,8 @@ static bool end_transaction(struct tracer *tracer)
 			perf_aux_output_flag(handle, PERF_AUX_FLAG_COLLISION);
 		if (due(tracer, lost_every) && log_lost_samples)
 			((void (*)(struct perf_event *, u64))log_lost_samples)(tracer->event, 3);
+		if (log_throttle)
+			((void (*)(struct perf_event *, int))log_throttle)(tracer->event, 0);
 	}
 	truncated = handle->aux_flags & PERF_AUX_FLAG_TRUNCATED;
 	perf_aux_output_end(handle, size);

@@ -1,0 +1,110 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+# For the kasan guest. The kernel's reports fail the run by themselves; this adds leaks, lockdep
+# giving up, and totals that fall.
+set -eu
+bats_require_minimum_version() { :; }
+# shellcheck source=tests/guest/guest.bash
+. guest/guest.bash
+
+check_kernel() {
+	unload_modules
+	# An object counts as leaked once it is five seconds old and has been seen twice.
+	sleep 6
+	echo scan >/sys/kernel/debug/kmemleak
+	echo scan >/sys/kernel/debug/kmemleak
+	equal "$(head -c 8000 /sys/kernel/debug/kmemleak)" ''
+	grep -q 'debug_locks: *1' /proc/lockdep_stats
+}
+
+fail_allocations() {
+	echo N >/sys/kernel/debug/failslab/ignore-gfp-wait
+	echo 0 >/sys/kernel/debug/failslab/verbose
+	# vmalloc() logs its failures with a backtrace, at the level of a warning.
+	dmesg -n 4
+	failing_load
+	dmesg -n 5
+	check_kernel
+}
+
+# Runs a command over and over. It may fail: CPUs and the module come and go under it.
+keep() {
+	until [ -e stop ]; do
+		if "$@" >/dev/null 2>&1; then echo "$1" >>rounds; fi
+		sleep "$PAUSE"
+	done &
+}
+
+record() {
+	lose ring --inherit --redirect --events 4
+	lose open --events 3
+}
+
+trace() {
+	lose aux
+}
+
+kill_recorder() {
+	lose ring --events 20 --during 'kill -9 $PPID' || [ $? = 137 ]
+}
+
+watch_job() {
+	tracevet run -- tracevet run -- lose ring --redirect --events 2 || [ $? = 1 ]
+}
+
+hotplug() {
+	echo 0 >/sys/devices/system/cpu/cpu2/online
+	sleep 1
+	echo 1 >/sys/devices/system/cpu/cpu2/online
+}
+
+report() {
+	awk 'BEGIN { for (i = 0; i < 20; i++) { print "cuda", i + 1, 2, "p" int(rand() * 400); fflush() } }' >/dev/tracevet
+}
+
+read_files() {
+	cat "$DEBUGFS"/{cpus,programs,sources}
+}
+
+# Prints each total that fell within its epoch, then how many readings it compared.
+watch_totals() {
+	until [ -e stop ]; do
+		cat "$DEBUGFS/errors" 2>/dev/null || :
+		sleep 0.2
+	done | awk '
+		/^tracevet=/ { epoch = $3; readings++ }
+		/^domain=/ {
+			row = $0
+			sub(/ count=.*/, "", row)
+			sub(/.* count=/, "")
+			if ($1 < last[epoch, row] + 0)
+				print "fell:", epoch, row, last[epoch, row], $1
+			last[epoch, row] = $1 + 0
+		}
+		END { print "readings=" readings }'
+}
+
+# stress SECONDS RELOADS: goes on until it has had both.
+stress() {
+	local reloads=0 workload workloads=(record trace kill_recorder watch_job hotplug report read_files)
+
+	PAUSE=3
+	load_test_pmu nmi=1 partial_every=3 period_us=5000
+	for workload in "${workloads[@]}"; do keep "$workload"; done
+	watch_totals >totals &
+	for ((SECONDS = 0; SECONDS < $1 || reloads < $2; reloads++)); do
+		load_module
+		sleep 2
+		# A job or a reporter holds the module for a moment.
+		until rmmod tracevet 2>/dev/null; do sleep 0.2; done
+	done
+	touch stop
+	wait
+	echo "seconds=$SECONDS reloads=$reloads"
+	for workload in "${workloads[@]}"; do
+		echo "$workload=$(grep -cx "$workload" rounds)"
+		grep -qx "$workload" rounds
+	done
+	cat totals
+	lacks "$(<totals)" fell
+	check_kernel
+}
