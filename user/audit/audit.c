@@ -83,14 +83,15 @@ static const char *program_path(void)
 	return getauxval(AT_BASE) ? "/proc/self/exe" : (const char *)getauxval(AT_EXECFN);
 }
 
-TV_EXPORT unsigned int la_objopen(struct link_map *map, Lmid_t namespace, uintptr_t *cookie)
+/* NOLINTBEGIN(readability-non-const-parameter): <link.h> declares these. */
+TV_EXPORT unsigned int la_objopen(struct link_map *map, Lmid_t lmid, uintptr_t *cookie)
 {
 	const char *soname = object_soname(map);
 
 	(void)cookie;
 	if (!*map->l_name) {
 		announce_file(program_path(), TV_AUDIT_LOADED);
-	} else if (namespace == LM_ID_BASE && !strcmp(soname, LIBC_SO)) {
+	} else if (lmid == LM_ID_BASE && !strcmp(soname, LIBC_SO)) {
 		program_libc = map;
 	} else if (strchr(map->l_name, '/') && strcmp(soname, LD_SO) != 0) {
 		announce_file(map->l_name,
@@ -101,10 +102,10 @@ TV_EXPORT unsigned int la_objopen(struct link_map *map, Lmid_t namespace, uintpt
 	return 0;
 }
 
-TV_EXPORT void la_activity(uintptr_t *cookie, unsigned int activity)
+TV_EXPORT void la_activity(uintptr_t *cookie, unsigned int flag)
 {
 	(void)cookie;
-	if (activity == LA_ACT_CONSISTENT)
+	if (flag == LA_ACT_CONSISTENT)
 		has_started = true;
 }
 
@@ -125,3 +126,4 @@ TV_EXPORT void la_preinit(uintptr_t *cookie)
 	if (atfork)
 		atfork(NULL, NULL, announce_fork, NULL);
 }
+/* NOLINTEND(readability-non-const-parameter) */
