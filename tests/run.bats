@@ -124,6 +124,7 @@ need_libipt() {
 	watch --ipt tracevet run --ipt --json --output inner.json ipt_user insns
 	RESULT=inner.json exact
 	equal "$(jq -c '[.counters[] | select(.function)]' "$RESULT")" []
+	contains "$(sources ipt)$(sources mappings)" "lost its environment"
 }
 
 @test "run --ipt: a static libipt is said, with its symbols or without" {
