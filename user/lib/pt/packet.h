@@ -73,7 +73,8 @@ struct tv_pt_packet {
 
 /*
  * Decodes the packet at the start of @bytes. Inside a block some TNT opcodes mean BIP, so
- * @bip_size carries that state from packet to packet; it starts as 0.
+ * @bip_size carries that state from packet to packet; it starts as 0. Where only the payload is at
+ * fault, @packet is filled in all the same.
  */
 enum tv_pt_status tv_pt_decode(struct tv_pt_packet *packet, const u8 *bytes, size_t size,
 			       u8 *bip_size);

@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include <sys/param.h>
 
-#include "lib/pt/cursor.h"
+#include "lib/pt/kernel.h"
+#include "lib/pt/lanes.h"
 
 /* A damaged packet may have swallowed all but the last byte of the PSB after it. */
 #define LOOK_BACK (TV_PT_PSB_SIZE - 1)
 
-/* Enough new bytes to finish whatever the tail leaves pending, and to look back from there. */
-#define SEAM_SIZE 48
+/* Enough new bytes to finish what the tail leaves pending, look back, and warm a lane up. */
+#define SEAM_SIZE (TV_PT_MAX_SIZE + LOOK_BACK + TV_WARM_ROWS)
 
 static void report(struct tv_pt_cursor *cur, enum tv_pt_status status)
 {
@@ -114,12 +115,17 @@ static void pass_simple_packets(struct tv_pt_cursor *cur)
 
 static void walk(struct tv_pt_cursor *cur, struct tv_pt_lanes *lanes)
 {
-	do {
-		if (cur->stream->listener.packet || !tv_pt_is_plain(&cur->stream->state))
-			continue;
-		pass_simple_packets(cur);
-	} while (tv_pt_step(cur));
-	(void)lanes;
+	const struct tv_pt_stream *stream = cur->stream;
+
+	for (;;) {
+		if (!stream->listener.packet && tv_pt_is_plain(&stream->state)) {
+			if (lanes && tv_pt_lanes_pass(lanes, cur))
+				continue;
+			pass_simple_packets(cur);
+		}
+		if (!tv_pt_step(cur))
+			return;
+	}
 }
 
 static void keep_tail(const struct tv_pt_cursor *cur)

@@ -1,0 +1,207 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * The vector half of lanes.c. rules.mk builds it once for each layer, which defines LANES, a vec of
+ * that many bytes on which C's operators work, and these. A vec is a row of 16-byte groups.
+ *
+ *	vec_table(bytes)	16 bytes, repeated in each group
+ *	vec_gather(bytes, gap)	16 bytes in each group, from places @gap apart
+ *	vec_lookup(table, i)	table[i] in each byte; i is below 16
+ *	vec_zip_low(a, b)	the first halves of each group, interleaved; vec_zip_high() likewise
+ *	vec_select(m, a, b)	@a where bit 7 of @m is set, else @b
+ *	vec_sub_floor(a, b)	a - b, but not below 0
+ *	vec_bits(m)		a bit for each byte of @m, which is all ones or 0
+ */
+#include "lib/pt/kernel.h"
+
+#ifndef LAYER
+#define LAYER "lib/pt/vec_portable.h"
+#define KERNEL tv_pt_kernel_portable
+#endif
+#include LAYER
+
+#define GROUP 16
+#define CACHE_LINE 64
+#define NR_PAIRS 7 /* of counted classes */
+#define NIBBLE_MAX 15
+
+#define hot static inline __attribute__((always_inline))
+
+typedef u16 wide __attribute__((vector_size(LANES)));
+
+struct tables {
+	vec x1, x5, x9, xd, mode, ext_x2, ext_x3, ext_other, pad, tnt, cyc[4];
+};
+
+hot vec splat(u8 value)
+{
+	return (vec){} + value;
+}
+
+/* For vec_select(). There is no byte shift, and the stray low bits do no harm. */
+hot vec bit(vec bytes, unsigned int nr)
+{
+	return (vec)((wide)bytes << (7 - nr));
+}
+
+hot vec equals(vec bytes, u8 value)
+{
+	return (vec)(bytes == value);
+}
+
+/* Turns 16 bytes of each lane into 16 rows: four perfect shuffles transpose a 16 x 16 matrix. */
+hot void transpose(vec *rows, const u8 *bytes, size_t lane_size)
+{
+	vec v[GROUP], zipped[GROUP];
+
+#pragma GCC unroll 16
+	for (int i = 0; i < GROUP; i++)
+		v[i] = vec_gather(bytes + i * lane_size, GROUP * lane_size);
+#pragma GCC unroll 16
+	for (int round = 0; round < 4; round++) {
+#pragma GCC unroll 16
+		for (int i = 0; i < GROUP / 2; i++) {
+			zipped[2 * i] = vec_zip_low(v[i], v[i + GROUP / 2]);
+			zipped[2 * i + 1] = vec_zip_high(v[i], v[i + GROUP / 2]);
+		}
+#pragma GCC unroll 16
+		for (int i = 0; i < GROUP; i++)
+			v[i] = zipped[i];
+	}
+#pragma GCC unroll 16
+	for (int i = 0; i < GROUP; i++)
+		rows[i] = v[i];
+}
+
+/* The code of the packet that would start with bytes @a, @b and @c. */
+hot vec code_of(const struct tables *t, vec a, vec b, vec c)
+{
+	const vec high_a = a >> 4, high_b = b >> 4;
+	vec even, odd, ext, cyc;
+
+	ext = vec_select(bit(b, 0), vec_lookup(t->ext_x3, high_b), vec_lookup(t->ext_x2, high_b));
+	ext = vec_select(equals(b & 0x0e, 0x02), ext, t->ext_other);
+	even = vec_select(equals(a, 0x00), t->pad, t->tnt);
+	even = vec_select(equals(a, 0x02), ext, even);
+
+	cyc = vec_select(bit(c, 0), t->cyc[3], t->cyc[2]);
+	cyc = vec_select(bit(b, 0), cyc, t->cyc[1]);
+	cyc = vec_select(bit(a, 2), cyc, t->cyc[0]);
+
+	odd = vec_select(
+		bit(a, 3),
+		vec_select(bit(a, 2), vec_lookup(t->xd, high_a), vec_lookup(t->x9, high_a)),
+		vec_select(bit(a, 2), vec_lookup(t->x5, high_a), vec_lookup(t->x1, high_a)));
+	odd = vec_select(equals(a, 0x99), vec_lookup(t->mode, high_b), odd);
+	odd = vec_select(bit(a, 1), cyc, odd);
+	return vec_select(bit(a, 0), odd, even);
+}
+
+/* Moves each lane on by a byte. Returns @code where a packet starts, and 0 elsewhere. */
+hot vec advance(vec *left, vec code)
+{
+	code &= equals(*left, 0);
+	*left = vec_sub_floor(*left, splat(0x10)) | (code & 0xf0);
+	return code;
+}
+
+hot void load_tables(struct tables *t, const struct tv_pt_codes *codes)
+{
+	t->x1 = vec_table(codes->x1);
+	t->x5 = vec_table(codes->x5);
+	t->x9 = vec_table(codes->x9);
+	t->xd = vec_table(codes->xd);
+	t->mode = vec_table(codes->mode);
+	t->ext_x2 = vec_table(codes->ext_x2);
+	t->ext_x3 = vec_table(codes->ext_x3);
+	t->ext_other = splat(codes->ext_other);
+	t->pad = splat(codes->pad);
+	t->tnt = splat(codes->tnt);
+	for (size_t i = 0; i < ARRAY_SIZE(t->cyc); i++)
+		t->cyc[i] = splat(codes->cyc[i]);
+}
+
+static void mark(struct tv_pt_chunk *chunk, const struct tv_pt_codes *codes)
+{
+	const int nr_rows = chunk->nr_rows;
+	const u8 *const bytes = chunk->bytes;
+	const u8 *next_chunk = bytes + nr_rows * LANES;
+	vec *const rows = (vec *)chunk->cells + TV_WARM_ROWS;
+	unsigned int nr_marks = 0;
+	struct tables t;
+	vec left = {};
+
+	load_tables(&t, codes);
+	transpose(rows - TV_WARM_ROWS, bytes - TV_WARM_ROWS, nr_rows);
+	for (int tile = -TV_WARM_ROWS; tile < nr_rows; tile += TV_TILE_ROWS) {
+		transpose(rows + tile + TV_TILE_ROWS, bytes + tile + TV_TILE_ROWS, nr_rows);
+		if (!tile) {
+			memcpy(chunk->entry, &left, LANES);
+			nr_marks = 0;
+		}
+#pragma GCC unroll 16
+		for (int i = 0; i < TV_TILE_ROWS; i++) {
+			vec *const row = rows + tile + i;
+			u64 marked;
+
+			/* The hardware cannot follow so many streams. */
+			if (i % (CACHE_LINE / LANES) == 0)
+				__builtin_prefetch(next_chunk + (tile + i) * LANES, 0, 2);
+			*row = advance(&left, code_of(&t, row[0], row[1], row[2]));
+			marked = vec_bits(equals(*row & 15, TV_CLASS_CHECK));
+			chunk->mark_rows[nr_marks] = tile + i;
+			chunk->mark_lanes[nr_marks] = marked;
+			nr_marks += marked != 0;
+		}
+	}
+	memcpy(chunk->exit, &left, LANES);
+	chunk->nr_marks = nr_marks;
+}
+
+/* Counts up to 15 rows: a look-up turns one class of a pair into 0x01, and the other into 0x10. */
+hot void count_rows(vec totals[2 * NR_PAIRS], const vec *rows, unsigned int nr_rows)
+{
+	static const u8 pair_at[2 * GROUP] = { [GROUP] = 0x01, 0x10 };
+	vec pairs[NR_PAIRS] = {};
+
+	for (unsigned int row = 0; row < nr_rows; row++) {
+		const vec classes = rows[row] & 15;
+
+#pragma GCC unroll 16
+		for (int i = 0; i < NR_PAIRS; i++)
+			pairs[i] += vec_lookup(vec_table(pair_at + GROUP - 1 - 2 * i), classes);
+	}
+#pragma GCC unroll 16
+	for (int i = 0; i < NR_PAIRS; i++) {
+		totals[2 * i] += pairs[i] & 15;
+		totals[2 * i + 1] += pairs[i] >> 4;
+	}
+}
+
+static void count(const struct tv_pt_chunk *chunk, u32 counts[TV_NR_CLASSES])
+{
+	const vec *rows = (const vec *)chunk->cells + TV_WARM_ROWS;
+	wide sums[2 * NR_PAIRS] = {};
+
+	for (unsigned int left = chunk->nr_rows; left;) {
+		vec totals[2 * NR_PAIRS] = {};
+
+		for (int i = 0; left && i < 255 / NIBBLE_MAX; i++) {
+			const unsigned int nr_rows = left < NIBBLE_MAX ? left : NIBBLE_MAX;
+
+			count_rows(totals, rows, nr_rows);
+			rows += nr_rows;
+			left -= nr_rows;
+		}
+		for (int i = 0; i < 2 * NR_PAIRS; i++)
+			sums[i] += ((wide)totals[i] & 255) + ((wide)totals[i] >> 8);
+	}
+	for (int i = 0; i < 2 * NR_PAIRS; i++) {
+		u32 sum = 0;
+
+		for (int lane = 0; lane < LANES / 2; lane++)
+			sum += sums[i][lane];
+		counts[1 + i] = sum;
+	}
+}
+
+const struct tv_pt_kernel KERNEL = { LANES, mark, count };

@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* What lanes.c, which has the picture, shares with kernel.c, which is built once per vector width. */
+#ifndef TV_PT_KERNEL_H
+#define TV_PT_KERNEL_H
+
+#include <tracevet/types.h>
+
+#define TV_MAX_LANES 64
+#define TV_TILE_ROWS 16 /* rows come in multiples of this */
+#define TV_WARM_ROWS 32
+/* Far from a power of two, so that the lanes' bytes spread over the cache's sets. */
+#define TV_MAX_ROWS (61 * TV_TILE_ROWS)
+
+/* A code is (size - 1) << 4 | class. Code 0 marks a byte at which no packet starts. */
+#define TV_NR_CLASSES 16
+#define TV_CLASS_CHECK 15 /* left to the scalar decoder; the size is a guess */
+
+/* The code of the packet that would start at a byte. Each array is indexed by a high nibble. */
+struct tv_pt_codes {
+	u8 x1[16], x5[16], x9[16], xd[16]; /* by that byte's, for each of these low nibbles */
+	u8 mode[16]; /* by the next byte's */
+	u8 ext_x2[16], ext_x3[16]; /* likewise, after 0x02 */
+	u8 ext_other, pad, tnt;
+	u8 cyc[4]; /* by size; the last stands for 4 bytes or more */
+};
+
+struct tv_pt_chunk {
+	const u8 *bytes; /* readable from TV_WARM_ROWS before to TV_TILE_ROWS after the chunk */
+	unsigned int nr_rows;
+
+	/* Per lane, 16 times the bytes of a packet that reach into it, and out of it. */
+	u8 entry[TV_MAX_LANES], exit[TV_MAX_LANES];
+	/* The rows that have codes of TV_CLASS_CHECK, and the lanes that have them there. */
+	unsigned int nr_marks;
+	u16 mark_rows[TV_MAX_ROWS + 1];
+	u64 mark_lanes[TV_MAX_ROWS + 1];
+	/* The codes, row after row, from the first of the warm-up. */
+	u8 cells[(TV_WARM_ROWS + TV_MAX_ROWS + TV_TILE_ROWS) * TV_MAX_LANES]
+		__attribute__((aligned(TV_MAX_LANES)));
+};
+
+struct tv_pt_kernel {
+	unsigned int nr_lanes;
+	/* Fills in the chunk from its bytes. */
+	void (*mark)(struct tv_pt_chunk *chunk, const struct tv_pt_codes *codes);
+	/* Counts the cells of each class but 0 and TV_CLASS_CHECK. */
+	void (*count)(const struct tv_pt_chunk *chunk, u32 counts[TV_NR_CLASSES]);
+};
+
+extern const struct tv_pt_kernel tv_pt_kernel_portable, tv_pt_kernel_avx2, tv_pt_kernel_avx512;
+
+#endif

@@ -1,0 +1,265 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * Where a packet starts depends on every packet before it, but a decoder that starts anywhere soon
+ * falls into step. So a chunk is cut into lanes, one for each byte of a vector, and all are decoded
+ * at once, a row at a time. Each lane starts early, in its neighbour's bytes:
+ *
+ *	chunk	|     lane 0     |     lane 1     |     lane 2     | ...
+ *	     ....----------------    ....----------------
+ *	     warm-up         ....----------------
+ *
+ * 1. kernel->mark() writes a code into each cell at which the lane thinks that a packet starts.
+ * 2. This file visits, in order, the places where that may be wrong: a lane that was entered
+ *    otherwise than its neighbour was left, and a packet that is rare or has a payload to check.
+ *    From there the scalar decoder takes over, and erases the cells that it passes, until it
+ *    stands on a marked cell again. All errors and overflows are found this way.
+ * 3. kernel->count() counts the cells that remain.
+ */
+#include <stdlib.h>
+#include <sys/param.h>
+#ifdef __x86_64__
+#include <sys/platform/x86.h>
+#endif
+
+#include "lib/pt/kernel.h"
+#include "lib/pt/lanes.h"
+
+#define TSC_OPCODE 0x19
+
+/* The types that the kernel counts, by class. They bring no finding and start no block. */
+static const u8 class_types[TV_CLASS_CHECK] = {
+	[1] = TV_PT(PAD), TV_PT(TNT8), TV_PT(TIP), TV_PT(TIP_PGE), TV_PT(TIP_PGD),
+	TV_PT(FUP),	  TV_PT(MODE), TV_PT(TSC), TV_PT(MTC),	   TV_PT(CYC),
+	TV_PT(PSBEND),	  TV_PT(PIP),  TV_PT(CBR), TV_PT(PTW),
+};
+
+struct tv_pt_lanes {
+	const struct tv_pt_kernel *kernel;
+	struct tv_pt_codes codes;
+
+	/* Positions count from the chunk's first byte. */
+	struct tv_pt_cursor *cur;
+	ptrdiff_t size;
+	ptrdiff_t settled; /* where the scalar decoder last handed back; -1 before it has run */
+	ptrdiff_t timed; /* the stream's TSC is right up to here */
+
+	u16 nr_checks[TV_MAX_LANES];
+	u16 checks[TV_MAX_LANES][TV_MAX_ROWS];
+	struct tv_pt_chunk chunk;
+};
+
+const char *tv_pt_isa_name(enum tv_pt_isa isa)
+{
+	static const char names[TV_PT_NR_ISAS][12] = { "scalar", "portable", "avx2", "avx512" };
+
+	return names[isa];
+}
+
+const struct tv_pt_kernel *tv_pt_kernel(enum tv_pt_isa isa)
+{
+#ifdef __x86_64__
+	if (isa == TV_PT_AVX512 && CPU_FEATURE_ACTIVE(AVX512BW))
+		return &tv_pt_kernel_avx512;
+	if (isa == TV_PT_AVX2 && CPU_FEATURE_ACTIVE(AVX2))
+		return &tv_pt_kernel_avx2;
+	if (!CPU_FEATURE_ACTIVE(SSSE3))
+		return NULL;
+#endif
+	return isa == TV_PT_PORTABLE ? &tv_pt_kernel_portable : NULL;
+}
+
+enum tv_pt_isa tv_pt_best_isa(void)
+{
+	enum tv_pt_isa isa = TV_PT_NR_ISAS - 1;
+
+	while (isa != TV_PT_SCALAR && !tv_pt_kernel(isa))
+		isa--;
+	return isa;
+}
+
+/* Asks the scalar decoder about a packet that starts with these bytes and goes on with zeros. */
+static u8 code_of(u8 first, u8 second, u8 third)
+{
+	const u8 bytes[TV_PT_MAX_SIZE] = { first, second, third };
+	struct tv_pt_packet packet = { .size = 1 };
+	unsigned int cls = TV_CLASS_CHECK;
+	u8 bip_size = 0;
+
+	if (tv_pt_decode(&packet, bytes, sizeof(bytes), &bip_size) == TV_PT_OK) {
+		cls = 1;
+		while (cls < TV_CLASS_CHECK && class_types[cls] != packet.type)
+			cls++;
+	}
+	return (packet.size - 1) << 4 | cls;
+}
+
+static void derive_codes(struct tv_pt_codes *codes)
+{
+	for (unsigned int high = 0; high < 16; high++) {
+		codes->x1[high] = code_of(high << 4 | 0x1, 0, 0);
+		codes->x5[high] = code_of(high << 4 | 0x5, 0, 0);
+		codes->x9[high] = code_of(high << 4 | 0x9, 0, 0);
+		codes->xd[high] = code_of(high << 4 | 0xd, 0, 0);
+		codes->mode[high] = code_of(0x99, high << 4, 0);
+		codes->ext_x2[high] = code_of(0x02, high << 4 | 0x2, 0);
+		codes->ext_x3[high] = code_of(0x02, high << 4 | 0x3, 0x88);
+	}
+	codes->ext_other = code_of(0x02, 0xc8, 0) | TV_CLASS_CHECK;
+	codes->pad = code_of(0x00, 0, 0);
+	codes->tnt = code_of(0x04, 0, 0);
+	codes->cyc[0] = code_of(0x03, 0, 0);
+	codes->cyc[1] = code_of(0x07, 0, 0);
+	codes->cyc[2] = code_of(0x07, 1, 0);
+	codes->cyc[3] = code_of(0x07, 1, 1) | TV_CLASS_CHECK;
+}
+
+struct tv_pt_lanes *tv_pt_lanes_new(const struct tv_pt_kernel *kernel)
+{
+	struct tv_pt_lanes *lanes;
+
+	if (!kernel)
+		return NULL;
+	lanes = aligned_alloc(_Alignof(struct tv_pt_lanes), sizeof(*lanes));
+	if (lanes) {
+		lanes->kernel = kernel;
+		derive_codes(&lanes->codes);
+	}
+	return lanes;
+}
+
+static u8 *cell(struct tv_pt_lanes *lanes, unsigned int lane, unsigned int row)
+{
+	return &lanes->chunk.cells[(TV_WARM_ROWS + row) * lanes->kernel->nr_lanes + lane];
+}
+
+static u8 *cell_at(struct tv_pt_lanes *lanes, unsigned int pos)
+{
+	return cell(lanes, pos / lanes->chunk.nr_rows, pos % lanes->chunk.nr_rows);
+}
+
+static void erase(struct tv_pt_lanes *lanes, ptrdiff_t from, ptrdiff_t to)
+{
+	const unsigned int nr_rows = lanes->chunk.nr_rows, nr_lanes = lanes->kernel->nr_lanes;
+
+	while (from < to) {
+		const unsigned int n = MIN(to - from, nr_rows - (unsigned int)from % nr_rows);
+		u8 *const column = cell_at(lanes, from);
+
+		for (unsigned int i = 0; i < n; i++)
+			column[i * nr_lanes] = 0;
+		from += n;
+	}
+}
+
+/* Brings the stream's TSC up to @pos, since the kernel reads no payloads. */
+static void catch_up_tsc(struct tv_pt_lanes *lanes, ptrdiff_t pos)
+{
+	const u8 *const bytes = lanes->chunk.bytes, *const from = bytes + lanes->timed;
+	struct tv_pt_packet tsc = { .bytes = bytes + pos };
+
+	while ((tsc.bytes = memrchr(from, TSC_OPCODE, tsc.bytes - from))) {
+		if (*cell_at(lanes, tsc.bytes - bytes)) {
+			lanes->cur->stream->state.tsc = tv_pt_payload(&tsc, 1, 7);
+			break;
+		}
+	}
+}
+
+/* The cells are right before @from, and the next packet starts at @pos. */
+static void redo(struct tv_pt_lanes *lanes, ptrdiff_t from, ptrdiff_t pos)
+{
+	struct tv_pt_cursor *cur = lanes->cur;
+	const ptrdiff_t start = lanes->chunk.bytes - cur->bytes;
+
+	catch_up_tsc(lanes, from);
+	cur->pos = start + pos;
+	do {
+		/* An error moves the cursor back, and a PSB may lie beyond the data. */
+		pos = tv_pt_step(cur) ? MAX(pos, (ptrdiff_t)cur->pos - start) : lanes->size;
+	} while (pos < lanes->size && !(tv_pt_is_plain(&cur->stream->state) &&
+					(ptrdiff_t)cur->pos - start == pos && *cell_at(lanes, pos)));
+	lanes->settled = lanes->timed = MIN(pos, lanes->size);
+	erase(lanes, from, lanes->settled);
+}
+
+/* Counts a packet of TV_CLASS_CHECK, if it is a harmless one of the size that its lane took. */
+static bool confirm(struct tv_pt_lanes *lanes, ptrdiff_t pos, u8 code)
+{
+	struct tv_pt_packet packet;
+	u8 bip_size = 0;
+
+	if (tv_pt_decode(&packet, lanes->chunk.bytes + pos, TV_PT_MAX_SIZE, &bip_size) ||
+	    packet.size != (code >> 4) + 1U || packet.type == TV_PT(OVF) || bip_size)
+		return false;
+	lanes->cur->stream->counts.packets[packet.type]++;
+	return true;
+}
+
+static void sort_marks(struct tv_pt_lanes *lanes)
+{
+	const struct tv_pt_chunk *chunk = &lanes->chunk;
+
+	memset(lanes->nr_checks, 0, sizeof(lanes->nr_checks));
+	for (unsigned int i = 0; i < chunk->nr_marks; i++) {
+		for (u64 marked = chunk->mark_lanes[i]; marked; marked &= marked - 1) {
+			const unsigned int lane = __builtin_ctzll(marked);
+
+			lanes->checks[lane][lanes->nr_checks[lane]++] = chunk->mark_rows[i];
+		}
+	}
+}
+
+static void settle_lane(struct tv_pt_lanes *lanes, unsigned int lane)
+{
+	const struct tv_pt_chunk *chunk = &lanes->chunk;
+	const ptrdiff_t start = lane * chunk->nr_rows;
+	const u8 entry = lane ? chunk->exit[lane - 1] : 0;
+
+	if (lanes->settled < start && chunk->entry[lane] != entry)
+		redo(lanes, start, start + (entry >> 4));
+	for (unsigned int i = 0; i < lanes->nr_checks[lane]; i++) {
+		const unsigned int row = lanes->checks[lane][i];
+		const ptrdiff_t pos = start + row;
+
+		if (pos >= lanes->settled && !confirm(lanes, pos, *cell(lanes, lane, row)))
+			redo(lanes, pos, pos);
+	}
+}
+
+static void count_cells(struct tv_pt_lanes *lanes)
+{
+	u32 counts[TV_NR_CLASSES];
+
+	lanes->kernel->count(&lanes->chunk, counts);
+	for (unsigned int cls = 1; cls < TV_CLASS_CHECK; cls++) {
+		lanes->cur->stream->counts.packets[class_types[cls]] += counts[cls];
+		if (class_types[cls] == TV_PT(TSC) && counts[cls])
+			catch_up_tsc(lanes, lanes->size);
+	}
+}
+
+bool tv_pt_lanes_pass(struct tv_pt_lanes *lanes, struct tv_pt_cursor *cur)
+{
+	const unsigned int nr_lanes = lanes->kernel->nr_lanes;
+	const size_t start = cur->pos, tile_size = nr_lanes * TV_TILE_ROWS;
+	struct tv_pt_chunk *chunk = &lanes->chunk;
+
+	if (cur->size - start < tile_size + TV_PT_MAX_SIZE)
+		return false;
+	chunk->bytes = cur->bytes + start;
+	chunk->nr_rows =
+		MIN((cur->size - start - TV_PT_MAX_SIZE) / tile_size * TV_TILE_ROWS, TV_MAX_ROWS);
+	lanes->cur = cur;
+	lanes->size = chunk->nr_rows * nr_lanes;
+	lanes->settled = -1;
+	lanes->timed = 0;
+
+	lanes->kernel->mark(chunk, &lanes->codes);
+	sort_marks(lanes);
+	for (unsigned int lane = 0; lane < nr_lanes; lane++)
+		settle_lane(lanes, lane);
+	count_cells(lanes);
+	if (lanes->settled < lanes->size)
+		cur->pos = start + lanes->size + (chunk->exit[nr_lanes - 1] >> 4);
+	return true;
+}
