@@ -176,8 +176,9 @@ static void redo(struct tv_pt_lanes *lanes, ptrdiff_t from, ptrdiff_t pos)
 	do {
 		/* An error moves the cursor back, and a PSB may lie beyond the data. */
 		pos = tv_pt_step(cur) ? MAX(pos, (ptrdiff_t)cur->pos - start) : lanes->size;
-	} while (pos < lanes->size && !(tv_pt_is_plain(&cur->stream->state) &&
-					(ptrdiff_t)cur->pos - start == pos && *cell_at(lanes, pos)));
+	} while (pos < lanes->size &&
+		 !(tv_pt_is_plain(&cur->stream->state) && (ptrdiff_t)cur->pos - start == pos &&
+		   *cell_at(lanes, pos)));
 	lanes->settled = lanes->timed = MIN(pos, lanes->size);
 	erase(lanes, from, lanes->settled);
 }

@@ -1,0 +1,183 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include <linux/perf_event.h>
+
+#include <tracevet/codes.h>
+
+#include "cli/scan/view.h"
+#include "lib/base/json.h"
+#include "lib/regs/regs.h"
+
+static void put_text(struct tv_json *json, const char *key, const char *text)
+{
+	tv_json_string(json, key, *text ? text : NULL);
+}
+
+static void put_id(struct tv_json *json, const char *key, s32 id)
+{
+	if (id < 0)
+		tv_json_null(json, key);
+	else
+		tv_json_u64(json, key, id);
+}
+
+/* Scripts compare "perf" as a whole, so it keeps to these counts. */
+static void put_perf(struct tv_json *json, const struct tv_scan_counts *counts)
+{
+	tv_json_u64(json, "samples", counts->samples);
+	for (const struct tv_code *code = tv_codes(TV_DOMAIN_PERF); code->name; code++) {
+		if (code->number != TV_PERF_AUX_BYTES)
+			tv_json_u64(json, code->name, counts->perf[code->number]);
+	}
+}
+
+static void put_pt(struct tv_json *json, const struct tv_pt_counts *pt)
+{
+	tv_json_object(json, "pt");
+	tv_json_object(json, "packets");
+	for (enum tv_pt_type type = 0; type < TV_PT_NR_TYPES; type++) {
+		if (pt->packets[type])
+			tv_json_u64(json, tv_pt_type_name(type), pt->packets[type]);
+	}
+	tv_json_object_end(json);
+	tv_json_object(json, "errors");
+	tv_json_u64(json, "bad_opc", pt->bad_opc);
+	tv_json_u64(json, "bad_packet", pt->bad_packet);
+	tv_json_object_end(json);
+	tv_json_object_end(json);
+}
+
+static void put_trace(struct tv_json *json, const struct tv_scan *scan)
+{
+	tv_json_object(json, "trace");
+	tv_json_string(json, "format", scan->aux_format);
+	tv_json_bool(json, "decoded", scan->has_pt);
+	tv_json_u64(json, "streams", scan->nr_streams);
+	if (scan->is_perf) {
+		tv_json_u64(json, "bytes_announced", scan->total.aux_announced);
+		tv_json_u64(json, "bytes_stored", scan->total.aux_stored);
+		tv_json_u64(json, "bytes_missing", scan->total.aux_missing);
+	}
+	if (scan->has_pt) {
+		tv_json_bool(json, "snapshot", scan->snapshot);
+		tv_json_u64(json, "bytes", scan->pt.bytes);
+		tv_json_u64(json, "bytes_before_psb", scan->pt.bytes_before_psb);
+		tv_json_u64(json, "bytes_skipped", scan->pt.bytes_skipped);
+		tv_json_u64(json, "bytes_cut", scan->pt.bytes_cut);
+	}
+	tv_json_object_end(json);
+}
+
+static void put_findings(struct tv_json *json, const struct tv_scan *scan)
+{
+	tv_json_array(json, "findings");
+	for (size_t i = 0; i < scan->nr_findings; i++) {
+		const struct tv_scan_finding *finding = &scan->findings[i];
+
+		tv_json_object(json, NULL);
+		tv_json_string(json, "name", tv_scan_finding_name(finding));
+		tv_json_u64(json, "stream", finding->stream.index);
+		put_id(json, "cpu", finding->stream.cpu);
+		put_id(json, "tid", finding->stream.tid);
+		tv_json_u64(json, "offset", finding->pt.offset);
+		if (finding->pt.tsc == TV_PT_NO_TSC)
+			tv_json_null(json, "tsc");
+		else
+			tv_json_u64(json, "tsc", finding->pt.tsc);
+		tv_json_object_end(json);
+	}
+	tv_json_array_end(json);
+	tv_json_u64(json, "findings_left_out",
+		    scan->total.overflows + scan->total.errors - scan->nr_findings);
+}
+
+static void put_rows(struct tv_json *json, const struct tv_scan *scan)
+{
+	tv_json_array(json, "cpus");
+	for (size_t i = 0; i < scan->nr_rows; i++) {
+		const struct tv_scan_row *row = scan->rows[i];
+
+		tv_json_object(json, NULL);
+		put_id(json, "cpu", row->cpu);
+		put_id(json, "tid", row->tid);
+		put_perf(json, &row->counts);
+		if (scan->has_pt) {
+			tv_json_u64(json, "overflows", row->counts.overflows);
+			tv_json_u64(json, "errors", row->counts.errors);
+		}
+		tv_json_object_end(json);
+	}
+	tv_json_array_end(json);
+}
+
+static void put_regs(struct tv_json *json, const char *key, const char *arch, u64 mask)
+{
+	struct tv_reg_names names;
+
+	tv_reg_names(&names, tv_regs_of(arch), mask);
+	tv_json_array(json, key);
+	for (unsigned int i = 0; i < names.count; i++)
+		tv_json_string(json, NULL, names.name[i]);
+	tv_json_array_end(json);
+}
+
+static void put_recorder(struct tv_json *json, const struct tv_scan *scan)
+{
+	const struct tv_perf_info *info = &scan->info;
+	struct tv_cpu_id id;
+	const bool known = scan_cpu(scan, &id);
+
+	tv_json_object(json, "recorder");
+	put_text(json, "version", info->version);
+	put_text(json, "kernel", info->kernel);
+	put_text(json, "arch", info->arch);
+	put_text(json, "cpuid", info->cpu_id);
+	put_text(json, "cpu_text", info->cpu_text);
+	tv_json_string(json, "cpu_name", known ? tv_cpu_name(&id) : NULL);
+	tv_json_string(json, "cpu_core", known ? tv_cpu_core(&id) : NULL);
+	put_regs(json, "user_regs", info->arch, info->events.regs_user);
+	put_regs(json, "intr_regs", info->arch, info->events.regs_intr);
+	tv_json_object_end(json);
+}
+
+static void put_damage(struct tv_json *json, const struct tv_perf_damage *damage)
+{
+	if (!*damage->text) {
+		tv_json_null(json, "damage");
+		return;
+	}
+	tv_json_object(json, "damage");
+	put_text(json, "part", damage->part);
+	tv_json_u64(json, "offset", damage->offset);
+	tv_json_string(json, "text", damage->text);
+	tv_json_object_end(json);
+}
+
+void scan_json(const char *path, const struct tv_scan *scan)
+{
+	struct tv_json json = { .out = stdout };
+
+	tv_json_object(&json, NULL);
+	tv_json_string(&json, "file", path);
+	tv_json_string(&json, "verdict", tv_verdict_name(scan->verdict));
+	tv_json_string(&json, "format", scan_format(scan));
+	tv_json_u64(&json, "size", scan->size);
+	if (scan->is_perf) {
+		tv_json_object(&json, "perf");
+		put_perf(&json, &scan->total);
+		tv_json_object_end(&json);
+		tv_json_u64(&json, "filtered_samples", scan->filtered_samples);
+		tv_json_bool(&json, "compressed", scan->info.compressed);
+		tv_json_bool(&json, "aux_samples",
+			     scan->info.events.sample_types & PERF_SAMPLE_AUX);
+		put_damage(&json, &scan->info.damage);
+		put_recorder(&json, scan);
+		put_rows(&json, scan);
+	}
+	if (scan->aux_format || scan->total.aux_announced)
+		put_trace(&json, scan);
+	if (scan->has_pt) {
+		put_pt(&json, &scan->pt);
+		put_findings(&json, scan);
+	}
+	tv_json_object_end(&json);
+}

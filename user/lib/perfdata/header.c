@@ -1,0 +1,241 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* What lies before and after the records. */
+#include <linux/perf_event.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <sys/param.h>
+
+#include "lib/perfdata/inflate.h"
+#include "lib/perfdata/perfdata.h"
+
+/* Offsets in the header. A section is a u64 offset and a u64 size. */
+enum {
+	HEADER_SIZE = 8,
+	PIPE_HEADER_END = 16,
+	HEADER_ATTR_SIZE = 16,
+	HEADER_ATTRS = 24,
+	HEADER_DATA = 40,
+	HEADER_FEATURES = 72,
+	FILE_HEADER_END = 104,
+	SECTION_SIZE = 16,
+};
+
+enum {
+	FEATURE_HOSTNAME = 3,
+	FEATURE_OSRELEASE = 4,
+	FEATURE_VERSION = 5,
+	FEATURE_ARCH = 6,
+	FEATURE_CPUDESC = 8,
+	FEATURE_CPUID = 9,
+	FEATURE_DIR_FORMAT = 24,
+	NR_FEATURES = 256,
+};
+
+#define MAX_FEATURE_READ 256
+
+void tv_perf_damaged(struct tv_perf_reader *reader, u64 offset, const char *fmt, ...)
+{
+	struct tv_perf_damage *damage = &reader->info->damage;
+	va_list args;
+
+	reader->next = reader->end;
+	if (*damage->text)
+		return;
+	damage->offset = offset;
+	snprintf(damage->part, sizeof(damage->part), "%s", reader->part);
+	va_start(args, fmt);
+	vsnprintf(damage->text, sizeof(damage->text), fmt, args);
+	va_end(args);
+}
+
+static struct tv_bytes view(struct tv_perf_reader *reader, u64 offset, u64 size)
+{
+	struct tv_bytes bytes = { .swapped = reader->info->swapped };
+	const size_t available = tv_input_view(reader->in, offset, size, &bytes.start);
+
+	bytes.size = MIN(available, size);
+	return bytes;
+}
+
+bool tv_perf_has_magic(struct tv_input *in)
+{
+	const u8 *magic;
+
+	return tv_input_view(in, 0, 8, &magic) >= 8 &&
+	       (!memcmp(magic, "PERFILE2", 8) || !memcmp(magic, "2ELIFREP", 8) ||
+		!memcmp(magic, "PERFFILE", 8));
+}
+
+/* A string is a u32 length and that many bytes, padded with NULs. */
+static void take_string(char *string, size_t size, const struct tv_bytes *bytes)
+{
+	const struct tv_bytes text = tv_slice(bytes, 4, MIN(tv_get32(bytes, 0), size - 1));
+
+	*(char *)mempcpy(string, text.start, text.size) = '\0';
+}
+
+void tv_perf_take_feature(struct tv_perf_info *info, u64 feature, const struct tv_bytes *bytes)
+{
+	if (feature == FEATURE_OSRELEASE)
+		take_string(info->kernel, sizeof(info->kernel), bytes);
+	else if (feature == FEATURE_VERSION)
+		take_string(info->version, sizeof(info->version), bytes);
+	else if (feature == FEATURE_ARCH)
+		take_string(info->arch, sizeof(info->arch), bytes);
+	else if (feature == FEATURE_CPUDESC)
+		take_string(info->cpu_text, sizeof(info->cpu_text), bytes);
+	else if (feature == FEATURE_CPUID)
+		take_string(info->cpu_id, sizeof(info->cpu_id), bytes);
+}
+
+static bool has_feature(const struct tv_perf_reader *reader, unsigned int feature)
+{
+	return reader->features[feature / 64] >> feature % 64 & 1;
+}
+
+/* The bitmap is made of longs, so a 32-bit big-endian recorder's has its halves the other way. */
+static void read_feature_bits(struct tv_perf_reader *reader, const struct tv_bytes *header)
+{
+	const bool narrow = !(tv_get64(header, HEADER_FEATURES) >> FEATURE_HOSTNAME & 1) &&
+			    tv_get32(header, HEADER_FEATURES) >> FEATURE_HOSTNAME & 1;
+
+	for (size_t i = 0; i < ARRAY_SIZE(reader->features); i++) {
+		const u64 bits = tv_get64(header, HEADER_FEATURES + 8 * i);
+
+		reader->features[i] = narrow ? bits << 32 | bits >> 32 : bits;
+	}
+	reader->info->is_directory = has_feature(reader, FEATURE_DIR_FORMAT);
+}
+
+/*
+ * Each entry is an attr and the section of its ids. A pipe shows only what lies before the records,
+ * and without events they are counted all the same.
+ */
+static void read_events(struct tv_perf_reader *reader, u64 offset, u64 size, u64 entry_size)
+{
+	const struct tv_bytes known = view(reader, 0, reader->in->whole ? ~0ULL : reader->next);
+	const struct tv_bytes entries = tv_slice(&known, offset, size);
+	struct tv_perf_events *events = &reader->info->events;
+
+	if (entry_size < PERF_ATTR_SIZE_VER0 + SECTION_SIZE || size % entry_size) {
+		tv_perf_damaged(reader, HEADER_ATTR_SIZE,
+				"the header gives %llu bytes of events, of %llu bytes each", size,
+				entry_size);
+		return;
+	}
+	if (entries.size < size && reader->in->at_end && !reader->in->start) {
+		tv_perf_damaged(reader, reader->in->end, "the file ends before its events do");
+		return;
+	}
+	for (size_t at = 0; tv_bytes_hold(&entries, at, entry_size); at += entry_size) {
+		const size_t ids_at = at + entry_size - SECTION_SIZE;
+		const struct tv_bytes attr = tv_slice(&entries, at, entry_size - SECTION_SIZE);
+		const struct tv_bytes ids = tv_slice(&known, tv_get64(&entries, ids_at),
+						     tv_get64(&entries, ids_at + 8));
+		const struct tv_perf_layout layout = tv_perf_add_event(events, &attr);
+
+		tv_perf_add_ids(events, &layout, &ids);
+	}
+}
+
+static void read_file_header(struct tv_perf_reader *reader, const struct tv_bytes *header)
+{
+	const u64 start = tv_get64(header, HEADER_DATA), size = tv_get64(header, HEADER_DATA + 8);
+
+	read_feature_bits(reader, header);
+	if (start < header->size || start + size < start || start + size == ~0ULL) {
+		tv_perf_damaged(reader, HEADER_DATA,
+				"the header puts %llu bytes of records at offset %llu", size,
+				start);
+		return;
+	}
+	reader->last = reader->next = start;
+	reader->unfinished = !size;
+	if (size)
+		reader->end = start + size;
+	read_events(reader, tv_get64(header, HEADER_ATTRS), tv_get64(header, HEADER_ATTRS + 8),
+		    tv_get64(header, HEADER_ATTR_SIZE));
+}
+
+void tv_perf_begin_part(struct tv_perf_reader *reader, struct tv_input *in,
+			struct tv_perf_info *info, const char *part)
+{
+	*reader = (struct tv_perf_reader){ .in = in, .info = info, .part = part, .end = ~0ULL };
+}
+
+void tv_perf_begin(struct tv_perf_reader *reader, struct tv_input *in, struct tv_perf_info *info)
+{
+	struct tv_bytes header;
+	u64 size;
+
+	tv_perf_begin_part(reader, in, info, "");
+	header = view(reader, 0, PIPE_HEADER_END);
+	/* The oldest magic reads the same in both byte orders, but this size does not. */
+	size = tv_get64(&header, HEADER_SIZE);
+	info->swapped = size > bswap_64(size);
+	size = MIN(size, bswap_64(size));
+	if (size == HEADER_FEATURES || size == FILE_HEADER_END)
+		header = view(reader, 0, size);
+
+	if (header.size < PIPE_HEADER_END ||
+	    (header.size < size && in->at_end && in->end < size && size <= FILE_HEADER_END)) {
+		tv_perf_damaged(reader, in->end, "the file ends inside its header");
+	} else if (header.size != size) {
+		tv_perf_damaged(reader, HEADER_SIZE, "the header gives its own size as %llu", size);
+	} else if (size == PIPE_HEADER_END) {
+		info->is_pipe = true;
+		reader->last = reader->next = size;
+	} else {
+		read_file_header(reader, &header);
+	}
+}
+
+/* Returns false if the input ends before the section does. */
+static bool read_feature(struct tv_perf_reader *reader, unsigned int feature, u64 offset, u64 size)
+{
+	struct tv_bytes bytes;
+
+	if (!size)
+		return true;
+	if (offset + size < offset)
+		return false;
+	bytes = view(reader, offset, MIN(size, MAX_FEATURE_READ));
+	tv_perf_take_feature(reader->info, feature, &bytes);
+	view(reader, offset + size - 1, 1);
+	return reader->in->end >= offset + size;
+}
+
+/* After the records stands a section for each feature bit. */
+static void read_features(struct tv_perf_reader *reader)
+{
+	u8 copy[NR_FEATURES * SECTION_SIZE];
+	struct tv_bytes table;
+	size_t size = 0, at = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(reader->features); i++)
+		size += __builtin_popcountll(reader->features[i]) * SECTION_SIZE;
+	if (!size)
+		return;
+	table = view(reader, reader->end, size);
+	if (table.size < size) {
+		tv_perf_damaged(reader, reader->in->end,
+				"the file ends before its table of features does");
+		return;
+	}
+	table.start = memcpy(copy, table.start, size);
+	for (unsigned int feature = 0; feature < NR_FEATURES; feature++) {
+		if (!has_feature(reader, feature))
+			continue;
+		if (!read_feature(reader, feature, tv_get64(&table, at), tv_get64(&table, at + 8)))
+			tv_perf_damaged(reader, reader->in->end,
+					"the file ends before its feature %u does", feature);
+		at += SECTION_SIZE;
+	}
+}
+
+void tv_perf_end(struct tv_perf_reader *reader)
+{
+	if (reader->end != ~0ULL)
+		read_features(reader);
+	tv_perf_inflater_free(reader->inflater);
+}

@@ -1,0 +1,84 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * Reads perf.data front to back, so that a pipe serves as well as a file. The format is that of
+ * Linux's tools/perf/Documentation/perf.data-file-format.txt:
+ *
+ *	file	header, events, records, features
+ *	pipe	header, records (some of which are events and features)
+ *	data.N	records; the "data" file of its --threads directory has the rest
+ */
+#ifndef TV_PERFDATA_PERFDATA_H
+#define TV_PERFDATA_PERFDATA_H
+
+#include "lib/perfdata/events.h"
+#include "lib/perfdata/input.h"
+
+/* The records that perf adds to the kernel's. */
+enum {
+	TV_RECORD_ATTR = 64,
+	TV_RECORD_TRACING_DATA = 66,
+	TV_RECORD_ID_INDEX = 69,
+	TV_RECORD_AUXTRACE_INFO = 70,
+	TV_RECORD_AUXTRACE = 71,
+	TV_RECORD_FEATURE = 80,
+	TV_RECORD_COMPRESSED = 81,
+	TV_RECORD_COMPRESSED2 = 83,
+};
+
+/* The first place at which a recording stops making sense. */
+struct tv_perf_damage {
+	char text[160]; /* empty if there is none */
+	char part[32]; /* the data.N file, if it is in one */
+	u64 offset;
+};
+
+/* Strings are empty where the recording does not have them. */
+struct tv_perf_info {
+	char version[64], kernel[96], arch[32], cpu_text[128], cpu_id[64];
+	bool is_pipe, is_directory, compressed, swapped;
+	struct tv_perf_events events;
+	struct tv_perf_damage damage;
+};
+
+struct tv_perf_record {
+	struct tv_bytes bytes; /* from its header on, until the input is next used */
+	u32 type;
+	u16 misc;
+	u64 offset; /* in the input; for a compressed record, that of its container */
+	u64 payload_offset, payload_size; /* what follows it outside its own size */
+};
+
+struct tv_perf_reader {
+	struct tv_input *in;
+	struct tv_perf_info *info;
+	const char *part;
+	u64 last, next, end; /* offsets of two records, and of the end of all; ~0 if unknown */
+	bool unfinished; /* the recorder never came back to the header */
+	u64 features[4];
+	struct tv_perf_inflater *inflater;
+};
+
+bool tv_perf_has_magic(struct tv_input *in);
+
+/* Reads the header of a file or a pipe into the zeroed @info. */
+void tv_perf_begin(struct tv_perf_reader *reader, struct tv_input *in, struct tv_perf_info *info);
+/* Begins the data.N file called @part. */
+void tv_perf_begin_part(struct tv_perf_reader *reader, struct tv_input *in,
+			struct tv_perf_info *info, const char *part);
+
+/*
+ * Returns 1 with the next record, 0 at the end or at damage, or -1. Compressed records are unpacked,
+ * and those that describe the recording are taken into the info.
+ */
+int tv_perf_next(struct tv_perf_reader *reader, struct tv_perf_record *record,
+		 struct tv_error *err);
+
+/* Reads the features that follow the records, and frees the reader. */
+void tv_perf_end(struct tv_perf_reader *reader);
+
+/* These two are shared by header.c and records.c. */
+void tv_perf_damaged(struct tv_perf_reader *reader, u64 offset, const char *fmt, ...)
+	__printf(3, 4);
+void tv_perf_take_feature(struct tv_perf_info *info, u64 feature, const struct tv_bytes *bytes);
+
+#endif

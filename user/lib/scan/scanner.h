@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* A scan in progress: scan.c reads the input, tally.c counts records, and trace.c joins PT. */
+#ifndef TV_SCAN_SCANNER_H
+#define TV_SCAN_SCANNER_H
+
+#include "lib/pt/pool.h"
+#include "lib/scan/scan.h"
+
+#define TV_SCAN_MAX_CPUS 8192 /* Linux's own limit */
+#define TV_SCAN_MAX_STREAMS 16384
+
+/* How the recorder's kernel turned a TSC into perf's time; @mult is 0 if it did not say. */
+struct tv_tsc_clock {
+	u64 shift, mult, zero;
+};
+
+struct tv_scanner {
+	struct tv_scan *scan;
+	const struct tv_scan_options *options;
+	struct tv_error *err;
+	bool out_of_memory;
+
+	struct tv_input *in;
+	u64 base; /* the sizes of a directory's earlier files */
+	u64 next_progress;
+
+	struct tv_scan_row *cpu_rows[TV_SCAN_MAX_CPUS];
+	void *thread_rows; /* a tsearch() tree */
+	unsigned int nr_thread_rows;
+	struct tv_scan_row *other_row;
+	bool aux_sizes_unknown;
+
+	struct tv_tsc_clock clock;
+	struct tv_pt_pool *pool;
+	void *traces; /* a tsearch() tree, by index */
+	struct tv_trace *newest_trace;
+};
+
+/* Call it often; it gives back memory and shows progress. */
+void tv_scanner_reach(struct tv_scanner *scanner, u64 offset);
+
+/* tally.c */
+struct tv_scan_row *tv_scanner_row(struct tv_scanner *scanner, s32 cpu, s32 tid);
+void tv_scanner_tally(struct tv_scanner *scanner, const struct tv_perf_record *record);
+void tv_scanner_sum_up(struct tv_scanner *scanner);
+
+/* trace.c */
+void tv_scanner_describe_trace(struct tv_scanner *scanner, const struct tv_bytes *auxtrace_info);
+int tv_scanner_add_trace(struct tv_scanner *scanner, const struct tv_perf_record *auxtrace);
+int tv_scanner_raw_trace(struct tv_scanner *scanner);
+/* Before the input is closed. */
+void tv_scanner_flush_traces(struct tv_scanner *scanner);
+void tv_scanner_end_traces(struct tv_scanner *scanner);
+
+#endif

@@ -1,0 +1,412 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * Joins AUXTRACE records into one stream for each AUX buffer, since a packet can lie across two.
+ *
+ * perf pads each payload with up to 7 zeros, and only the next record's offset tells how many, so
+ * zeros at the end are held back until then. In snapshot mode the offset is a place in a ring that
+ * may have turned any number of times, so there only the bytes can show that two records overlap.
+ */
+#include <search.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <zstd.h>
+
+#include "lib/scan/scanner.h"
+
+#define MAX_PADDING 7
+#define TAIL_SIZE 128
+#define MIN_PIECE (128 << 10)
+#define MAX_PIECE (2 << 20)
+
+/* Twice the longest PSB period, so that an endless input of something else comes to an end. */
+#define MAX_PIPED_WITHOUT_PSB (128 << 20)
+
+/* AUXTRACE_INFO has a type, and then u64 fields that depend on it. */
+#define AUXTRACE_INTEL_PT 1
+#define PT_INFO(field) (16 + 8 * (field))
+enum {
+	PT_TIME_SHIFT = 1,
+	PT_TIME_MULT,
+	PT_TIME_ZERO,
+	PT_HAS_TIME_ZERO,
+	PT_SNAPSHOT = 8
+};
+
+struct auxtrace {
+	u64 offset, size; /* in the AUX buffer */
+	u64 at; /* the payload's offset in the input */
+};
+
+struct tv_trace {
+	struct tv_scan_stream id;
+	struct tv_trace *older;
+	struct tv_scanner *scanner;
+	struct tv_scan_row *row;
+	struct tv_pt_queue queue;
+	u64 last_ip;
+
+	struct auxtrace last; /* its size is 0 before the first */
+	unsigned int nr_held, nr_tail;
+	u8 tail[TAIL_SIZE]; /* what came before the held zeros */
+
+	/* The stream offsets and places in the recording of the first byte and the newest. */
+	u64 first_offset, first_place, offset, place;
+};
+
+static const u8 zeros[MAX_PADDING];
+
+void tv_scanner_describe_trace(struct tv_scanner *scanner, const struct tv_bytes *info)
+{
+	static const char *const formats[] = {
+		"unknown", "Intel PT",	  "Intel BTS",	   "CoreSight",
+		"Arm SPE", "s390 CPUMSF", "HiSilicon PTT", "POWER VPA DTL",
+	};
+	const u32 type = tv_get32(info, 8);
+	struct tv_scan *scan = scanner->scan;
+
+	if (scan->aux_format && scan->nr_streams)
+		return;
+	scan->aux_format = formats[type < ARRAY_SIZE(formats) ? type : 0];
+	scan->has_pt = type == AUXTRACE_INTEL_PT;
+	if (!scan->has_pt)
+		return;
+	scan->snapshot = tv_get64(info, PT_INFO(PT_SNAPSHOT));
+	if (tv_get64(info, PT_INFO(PT_HAS_TIME_ZERO)))
+		scanner->clock = (struct tv_tsc_clock){
+			.shift = tv_get64(info, PT_INFO(PT_TIME_SHIFT)) % 64,
+			.mult = tv_get64(info, PT_INFO(PT_TIME_MULT)),
+			.zero = tv_get64(info, PT_INFO(PT_TIME_ZERO)),
+		};
+}
+
+/* Where a finding goes on the timeline. Without a clock, a stream is taken to be spread evenly. */
+static u64 place_of(const struct tv_trace *trace, const struct tv_pt_finding *finding)
+{
+	const struct tv_tsc_clock *clock = &trace->scanner->clock;
+	const struct tv_scan *scan = trace->scanner->scan;
+	const unsigned __int128 along = finding->offset - trace->first_offset;
+	u64 time = scan->last;
+
+	if (!scan->by_time)
+		return trace->first_place + along * (trace->place - trace->first_place) /
+						    MAX(trace->offset - trace->first_offset, 1);
+	if (finding->tsc != TV_PT_NO_TSC)
+		time = clock->zero +
+		       ((unsigned __int128)finding->tsc * clock->mult >> clock->shift);
+	return MIN(MAX(time, scan->first), scan->last);
+}
+
+static void keep_finding(struct tv_scanner *scanner, const struct tv_scan_finding *finding)
+{
+	struct tv_scan *scan = scanner->scan;
+
+	if (scan->nr_findings == scanner->options->max_findings)
+		return;
+	if (powerof2(scan->nr_findings)) {
+		void *findings =
+			reallocarray(scan->findings, 2 * scan->nr_findings + 1, sizeof(*finding));
+
+		if (!findings) {
+			scanner->out_of_memory = true;
+			return;
+		}
+		scan->findings = findings;
+	}
+	scan->findings[scan->nr_findings++] = *finding;
+}
+
+static void on_finding(struct tv_pt_stream *stream, const struct tv_pt_finding *pt)
+{
+	struct tv_trace *trace = stream->owner;
+	const struct tv_scan_options *options = trace->scanner->options;
+	const struct tv_scan_finding finding = { trace->id, *pt };
+
+	if (pt->status)
+		trace->row->counts.errors++;
+	else
+		trace->row->counts.overflows++;
+	tv_timeline_mark(&trace->row->timeline, place_of(trace, pt),
+			 1 << (pt->status ? TV_MARK_ERROR : TV_MARK_OVERFLOW));
+	keep_finding(trace->scanner, &finding);
+	if (pt->status && options->error)
+		options->error(options->context, &finding);
+}
+
+static void on_packet(struct tv_pt_stream *stream, const struct tv_pt_packet *packet, u64 offset)
+{
+	struct tv_trace *trace = stream->owner;
+	const struct tv_scan_options *options = trace->scanner->options;
+
+	options->packet(options->context, &trace->id, packet, offset, &trace->last_ip);
+}
+
+/* A struct tv_trace starts with its id. */
+static int compare_streams(const void *a, const void *b)
+{
+	const struct tv_scan_stream *x = a, *y = b;
+
+	return (x->index > y->index) - (x->index < y->index);
+}
+
+static struct tv_trace *find_trace(struct tv_scanner *scanner, const struct tv_scan_stream *id)
+{
+	struct tv_trace *const *node = tfind(id, &scanner->traces, compare_streams);
+	struct tv_trace *trace;
+
+	if (node)
+		return *node;
+	if (scanner->scan->nr_streams == TV_SCAN_MAX_STREAMS) {
+		tv_error_set(scanner->err, "%s has more than %d trace streams", scanner->in->name,
+			     TV_SCAN_MAX_STREAMS);
+		return NULL;
+	}
+	if (!scanner->pool)
+		scanner->pool = tv_pt_pool_new(tv_pt_kernel(scanner->options->isa),
+					       scanner->options->nr_threads);
+	trace = calloc(1, sizeof(*trace));
+	if (trace) {
+		trace->id = *id;
+		trace->row = tv_scanner_row(scanner, id->cpu, id->tid);
+	}
+	if (!scanner->pool || !trace || !trace->row ||
+	    !tsearch(trace, &scanner->traces, compare_streams)) {
+		tv_error_set(scanner->err, "%s: %m", scanner->in->name);
+		free(trace);
+		return NULL;
+	}
+	trace->scanner = scanner;
+	trace->older = scanner->newest_trace;
+	scanner->newest_trace = trace;
+	scanner->scan->nr_streams++;
+	tv_pt_stream_init(&trace->queue.stream);
+	trace->queue.stream.owner = trace;
+	trace->queue.stream.listener =
+		(struct tv_pt_listener){ on_finding, scanner->options->packet ? on_packet : NULL };
+	return trace;
+}
+
+static void feed(struct tv_trace *trace, const u8 *bytes, size_t size)
+{
+	trace->offset += size;
+	if (size)
+		tv_pt_pool_feed(trace->scanner->pool, &trace->queue, bytes, size,
+				trace->scanner->in->whole);
+}
+
+static struct tv_pt_stream *flushed(struct tv_trace *trace)
+{
+	tv_pt_pool_flush(trace->scanner->pool, &trace->queue);
+	return &trace->queue.stream;
+}
+
+/* Nothing will tell what the held zeros are. They count as PAD unless they would spoil a packet. */
+static void break_stream(struct tv_trace *trace, u64 next_offset)
+{
+	struct tv_pt_stream *stream = flushed(trace), trial = *stream;
+
+	trial.listener = (struct tv_pt_listener){};
+	tv_pt_stream_feed(&trial, zeros, trace->nr_held, NULL);
+	if (trial.counts.bad_opc == stream->counts.bad_opc &&
+	    trial.counts.bad_packet == stream->counts.bad_packet)
+		tv_pt_stream_feed(stream, zeros, trace->nr_held, NULL);
+	trace->offset = MAX(next_offset, stream->state.offset);
+	tv_pt_stream_break(stream, trace->offset);
+}
+
+static bool input_has(struct tv_trace *trace, const struct auxtrace *aux, u64 end,
+		      const void *wanted, size_t size)
+{
+	const u8 *bytes;
+
+	return end <= aux->size && tv_input_view(trace->scanner->in, aux->at, end, &bytes) >= end &&
+	       !memcmp(bytes + end - size, wanted, size);
+}
+
+static bool has_tail_at(struct tv_trace *trace, const struct auxtrace *aux, u64 end)
+{
+	const size_t size = MIN(end, trace->nr_tail);
+
+	return size && input_has(trace, aux, end, trace->tail + trace->nr_tail - size, size);
+}
+
+/* How many of the record's first bytes the stream has had already. */
+static u64 overlap(struct tv_trace *trace, const struct auxtrace *aux)
+{
+	const u64 distance = trace->last.offset + trace->last.size - trace->nr_held - aux->offset;
+	u64 ring = 1;
+
+	if (!trace->scanner->scan->snapshot)
+		return aux->offset > trace->last.offset && has_tail_at(trace, aux, distance) ?
+			       distance :
+			       0;
+	while (ring < aux->size && ring << 1)
+		ring <<= 1;
+	ring = (distance - 1) % ring + 1;
+	return has_tail_at(trace, aux, ring) ? ring : 0;
+}
+
+/* A full buffer stops the hardware in mid-packet, and it starts again with a PSB. */
+static bool restarts_after_truncation(struct tv_trace *trace, const struct auxtrace *aux)
+{
+	const u64 *truncated_at = trace->row->truncated_at;
+
+	return aux->offset && (truncated_at[0] == aux->offset || truncated_at[1] == aux->offset) &&
+	       input_has(trace, aux, TV_PT_PSB_SIZE, tv_pt_psb, TV_PT_PSB_SIZE);
+}
+
+/* Makes the stream ready for a record, and returns how many of its bytes to pass over. */
+static u64 join(struct tv_trace *trace, const struct auxtrace *aux)
+{
+	const u64 end = trace->last.offset + trace->last.size, padding = end - aux->offset;
+	u64 seen;
+
+	if (!trace->last.size) {
+		break_stream(trace, aux->offset);
+		trace->first_offset = trace->offset;
+		trace->first_place = trace->scanner->base + aux->at;
+		return 0;
+	}
+	if (padding <= trace->nr_held) {
+		feed(trace, zeros, trace->nr_held - padding);
+		if (restarts_after_truncation(trace, aux))
+			tv_pt_stream_cut(flushed(trace));
+		return 0;
+	}
+	seen = overlap(trace, aux);
+	if (seen)
+		return seen;
+	if (trace->scanner->scan->snapshot || aux->offset > end)
+		break_stream(trace, aux->offset);
+	else /* the offsets mean nothing, and perf too would read on */
+		feed(trace, zeros, trace->nr_held);
+	return 0;
+}
+
+/* Keeps the end of a payload that may have been @padded, and returns how much of it to feed. */
+static size_t hold_end(struct tv_trace *trace, const u8 *bytes, size_t size, bool padded)
+{
+	while (padded && trace->nr_held < MAX_PADDING && size && !bytes[size - 1]) {
+		trace->nr_held++;
+		size--;
+	}
+	if (size) {
+		trace->nr_tail = MIN(size, TAIL_SIZE);
+		memcpy(trace->tail, bytes + size - trace->nr_tail, trace->nr_tail);
+	}
+	return size;
+}
+
+/* Feeds the next piece of the input from @at to @end, and returns its size; 0 if it is cut short. */
+static size_t feed_piece(struct tv_trace *trace, u64 at, u64 end, bool padded)
+{
+	struct tv_scanner *scanner = trace->scanner;
+	const u64 left = end - at;
+	const u8 *bytes;
+	size_t size = tv_input_view(scanner->in, at, MIN(left, MIN_PIECE), &bytes);
+
+	size = MIN(size, MAX_PIECE);
+	if (size >= left)
+		size = left;
+	else if (left - size < 2 * TAIL_SIZE && size >= MIN_PIECE)
+		size -= 2 * TAIL_SIZE; /* so that the last piece has a whole tail */
+	trace->place = scanner->base + at + size;
+	feed(trace, bytes, size == left ? hold_end(trace, bytes, size, padded) : size);
+	tv_scanner_reach(scanner, at + size);
+	return size;
+}
+
+static void feed_record(struct tv_trace *trace, const struct auxtrace *aux)
+{
+	const u64 end = aux->at + aux->size;
+	u64 at = aux->at + join(trace, aux);
+
+	trace->nr_held = 0;
+	for (size_t size = 1; size && at < end; at += size)
+		size = feed_piece(trace, at, end, aux->size % 8 == 0);
+}
+
+/* simpleperf -z compresses each payload, and gives only its new size. */
+static bool is_compressed(struct tv_scanner *scanner, const struct auxtrace *aux)
+{
+	struct tv_bytes magic = { .swapped = BYTE_ORDER != LITTLE_ENDIAN };
+
+	magic.size = tv_input_view(scanner->in, aux->at, sizeof(u32), &magic.start);
+	return tv_get32(&magic, 0) == ZSTD_MAGICNUMBER;
+}
+
+int tv_scanner_add_trace(struct tv_scanner *scanner, const struct tv_perf_record *record)
+{
+	const struct tv_bytes *bytes = &record->bytes;
+	const struct tv_scan_stream id = {
+		.index = tv_get32(bytes, 32),
+		.tid = tv_get32(bytes, 36),
+		.cpu = tv_get32(bytes, 40),
+	};
+	const struct auxtrace aux = { tv_get64(bytes, 16), record->payload_size,
+				      record->payload_offset };
+	struct tv_scan *scan = scanner->scan;
+	struct tv_trace *trace;
+	u64 padding;
+
+	if (!aux.size)
+		return 0;
+	trace = find_trace(scanner, &id);
+	if (!trace)
+		return -1;
+	padding = trace->last.offset + trace->last.size - aux.offset;
+	trace->row->counts.aux_stored +=
+		aux.size - (padding <= MIN(MAX_PADDING, trace->last.size) ? padding : 0);
+	if (scan->has_pt)
+		feed_record(trace, &aux);
+	else if (is_compressed(scanner, &aux))
+		scanner->aux_sizes_unknown = true;
+	scan->aux_format = scan->aux_format ?: "unknown";
+	trace->last = aux;
+	return 0;
+}
+
+int tv_scanner_raw_trace(struct tv_scanner *scanner)
+{
+	struct tv_trace *trace = find_trace(scanner, &(struct tv_scan_stream){ 0, -1, -1 });
+	u64 at = 0;
+
+	if (!trace)
+		return -1;
+	scanner->scan->aux_format = "Intel PT";
+	scanner->scan->has_pt = true;
+	for (size_t size = 1; size; at += size) {
+		size = feed_piece(trace, at, ~0ULL, false);
+		if (!scanner->in->whole && at > MAX_PIPED_WITHOUT_PSB &&
+		    flushed(trace)->state.sync == TV_PT_STARTING)
+			break;
+	}
+	return 0;
+}
+
+void tv_scanner_flush_traces(struct tv_scanner *scanner)
+{
+	for (struct tv_trace *trace = scanner->newest_trace; trace; trace = trace->older)
+		flushed(trace);
+}
+
+static int compare_findings(const void *a, const void *b)
+{
+	const struct tv_scan_finding *x = a, *y = b;
+
+	return compare_streams(&x->stream, &y->stream) ?:
+		       (x->pt.offset > y->pt.offset) - (x->pt.offset < y->pt.offset);
+}
+
+void tv_scanner_end_traces(struct tv_scanner *scanner)
+{
+	struct tv_scan *scan = scanner->scan;
+
+	for (struct tv_trace *trace = scanner->newest_trace; trace; trace = trace->older) {
+		break_stream(trace, 0);
+		tv_pt_counts_add(&scan->pt, &trace->queue.stream.counts);
+	}
+	tv_pt_pool_free(scanner->pool);
+	tdestroy(scanner->traces, free);
+	if (scan->nr_findings)
+		qsort(scan->findings, scan->nr_findings, sizeof(*scan->findings), compare_findings);
+}
