@@ -91,6 +91,12 @@ setup() {
 	equal "$output" "$(shared code)"
 }
 
+@test "run --cuda: a runtime with the numbers of CUDA 10.0 is said, not misread" {
+	cc -x c -shared -o libcudart.so.9.2 - <<<'int cudaConfigureCall(void) { return 11; }'
+	watch --cuda env LD_PRELOAD="$PWD/libcudart.so.9.2" true
+	contains "$(sources cuda)" "older than 10.1"
+}
+
 @test "run --cuda: another run on the same runtime keeps its own counts" {
 	mkfifo go
 	tracevet run --cuda --output other shared wait fail <>go >ready 3>&- &
