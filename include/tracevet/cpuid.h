@@ -59,8 +59,11 @@ static inline void tv_x86_set_vendor(struct tv_x86_id *id, const char *text, siz
 /* Strings are stored in registers low byte first, and every supported machine is little-endian. */
 static inline void tv_x86_set_hypervisor(struct tv_x86_id *id, const struct tv_cpuid_regs *regs)
 {
-	tv_x86_set_string(id->hypervisor, sizeof(id->hypervisor),
-			  (const char *)regs + sizeof(regs->eax), 3 * sizeof(u32));
+	const u32 words[] = { regs->ebx, regs->ecx, regs->edx };
+	char text[sizeof(words)];
+
+	memcpy(text, words, sizeof(text));
+	tv_x86_set_string(id->hypervisor, sizeof(id->hypervisor), text, sizeof(text));
 }
 
 static inline void tv_cpuid_hypervisor(struct tv_x86_id *id, tv_cpuid_fn *query, void *ctx)
