@@ -32,6 +32,11 @@ struct tables {
 	vec x1, x5, x9, xd, mode, ext_x2, ext_x3, ext_other, pad, tnt, cyc[4];
 };
 
+/* A byte of each lane, with what is needed of it more than once. */
+struct row {
+	vec bytes, high, odd;
+};
+
 hot vec splat(u8 value)
 {
 	return (vec){} + value;
@@ -72,28 +77,32 @@ hot void transpose(vec *rows, const u8 *bytes, size_t lane_size)
 		rows[i] = v[i];
 }
 
-/* The code of the packet that would start with bytes @a, @b and @c. */
-hot vec code_of(const struct tables *t, vec a, vec b, vec c)
+hot struct row take_row(vec bytes)
 {
-	const vec high_a = a >> 4, high_b = b >> 4;
+	return (struct row){ bytes, bytes >> 4, bit(bytes, 0) };
+}
+
+/* The code of the packet that would start with bytes @a, @b and @c. */
+hot vec code_of(const struct tables *t, struct row a, struct row b, struct row c)
+{
+	const vec bit2 = bit(a.bytes, 2);
 	vec even, odd, ext, cyc;
 
-	ext = vec_select(bit(b, 0), vec_lookup(t->ext_x3, high_b), vec_lookup(t->ext_x2, high_b));
-	ext = vec_select(equals(b & 0x0e, 0x02), ext, t->ext_other);
-	even = vec_select(equals(a, 0x00), t->pad, t->tnt);
-	even = vec_select(equals(a, 0x02), ext, even);
+	ext = vec_select(b.odd, vec_lookup(t->ext_x3, b.high), vec_lookup(t->ext_x2, b.high));
+	ext = vec_select(equals(b.bytes & 0x0e, 0x02), ext, t->ext_other);
+	even = vec_select(equals(a.bytes, 0x00), t->pad, t->tnt);
+	even = vec_select(equals(a.bytes, 0x02), ext, even);
 
-	cyc = vec_select(bit(c, 0), t->cyc[3], t->cyc[2]);
-	cyc = vec_select(bit(b, 0), cyc, t->cyc[1]);
-	cyc = vec_select(bit(a, 2), cyc, t->cyc[0]);
+	cyc = vec_select(c.odd, t->cyc[3], t->cyc[2]);
+	cyc = vec_select(b.odd, cyc, t->cyc[1]);
+	cyc = vec_select(bit2, cyc, t->cyc[0]);
 
-	odd = vec_select(
-		bit(a, 3),
-		vec_select(bit(a, 2), vec_lookup(t->xd, high_a), vec_lookup(t->x9, high_a)),
-		vec_select(bit(a, 2), vec_lookup(t->x5, high_a), vec_lookup(t->x1, high_a)));
-	odd = vec_select(equals(a, 0x99), vec_lookup(t->mode, high_b), odd);
-	odd = vec_select(bit(a, 1), cyc, odd);
-	return vec_select(bit(a, 0), odd, even);
+	odd = vec_select(bit(a.bytes, 3),
+			 vec_select(bit2, vec_lookup(t->xd, a.high), vec_lookup(t->x9, a.high)),
+			 vec_select(bit2, t->x5, vec_lookup(t->x1, a.high)));
+	odd = vec_select(equals(a.bytes, 0x99), vec_lookup(t->mode, b.high), odd);
+	odd = vec_select(bit(a.bytes, 1), cyc, odd);
+	return vec_select(a.odd, odd, even);
 }
 
 /* Moves each lane on by a byte. Returns @code where a packet starts, and 0 elsewhere. */
@@ -107,7 +116,7 @@ hot vec advance(vec *left, vec code)
 hot void load_tables(struct tables *t, const struct tv_pt_codes *codes)
 {
 	t->x1 = vec_table(codes->x1);
-	t->x5 = vec_table(codes->x5);
+	t->x5 = splat(codes->x5);
 	t->x9 = vec_table(codes->x9);
 	t->xd = vec_table(codes->xd);
 	t->mode = vec_table(codes->mode);
@@ -133,7 +142,11 @@ static void mark(struct tv_pt_chunk *chunk, const struct tv_pt_codes *codes)
 	load_tables(&t, codes);
 	transpose(rows - TV_WARM_ROWS, bytes - TV_WARM_ROWS, nr_rows);
 	for (int tile = -TV_WARM_ROWS; tile < nr_rows; tile += TV_TILE_ROWS) {
+		struct row a, b;
+
 		transpose(rows + tile + TV_TILE_ROWS, bytes + tile + TV_TILE_ROWS, nr_rows);
+		a = take_row(rows[tile]);
+		b = take_row(rows[tile + 1]);
 		if (!tile) {
 			memcpy(chunk->entry, &left, LANES);
 			nr_marks = 0;
@@ -141,12 +154,15 @@ static void mark(struct tv_pt_chunk *chunk, const struct tv_pt_codes *codes)
 #pragma GCC unroll 16
 		for (int i = 0; i < TV_TILE_ROWS; i++) {
 			vec *const row = rows + tile + i;
+			const struct row c = take_row(row[2]);
 			u64 marked;
 
 			/* The hardware cannot follow so many streams. */
 			if (i % (CACHE_LINE / LANES) == 0)
 				__builtin_prefetch(next_chunk + (tile + i) * LANES, 0, 2);
-			*row = advance(&left, code_of(&t, row[0], row[1], row[2]));
+			*row = advance(&left, code_of(&t, a, b, c));
+			a = b;
+			b = c;
 			marked = vec_bits(equals(*row & 15, TV_CLASS_CHECK));
 			chunk->mark_rows[nr_marks] = tile + i;
 			chunk->mark_lanes[nr_marks] = marked;

@@ -17,10 +17,10 @@
 
 /* The code of the packet that would start at a byte. Each array is indexed by a high nibble. */
 struct tv_pt_codes {
-	u8 x1[16], x5[16], x9[16], xd[16]; /* by that byte's, for each of these low nibbles */
+	u8 x1[16], x9[16], xd[16]; /* by that byte's, for each of these low nibbles */
 	u8 mode[16]; /* by the next byte's */
 	u8 ext_x2[16], ext_x3[16]; /* likewise, after 0x02 */
-	u8 ext_other, pad, tnt;
+	u8 x5, ext_other, pad, tnt;
 	u8 cyc[4]; /* by size; the last stands for 4 bytes or more */
 };
 
@@ -32,8 +32,8 @@ struct tv_pt_chunk {
 	u8 entry[TV_MAX_LANES], exit[TV_MAX_LANES];
 	/* The rows that have codes of TV_CLASS_CHECK, and the lanes that have them there. */
 	unsigned int nr_marks;
-	u16 mark_rows[TV_MAX_ROWS + 1];
-	u64 mark_lanes[TV_MAX_ROWS + 1];
+	u16 mark_rows[TV_MAX_ROWS];
+	u64 mark_lanes[TV_MAX_ROWS];
 	/* The codes, row after row, from the first of the warm-up. */
 	u8 cells[(TV_WARM_ROWS + TV_MAX_ROWS + TV_TILE_ROWS) * TV_MAX_LANES]
 		__attribute__((aligned(TV_MAX_LANES)));

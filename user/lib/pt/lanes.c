@@ -43,8 +43,9 @@ struct tv_pt_lanes {
 	ptrdiff_t settled; /* where the scalar decoder last handed back; -1 before it has run */
 	ptrdiff_t timed; /* the stream's TSC is right up to here */
 
-	u16 nr_checks[TV_MAX_LANES];
-	u16 checks[TV_MAX_LANES][TV_MAX_ROWS];
+	/* A bit for each row at which the scalar decoder must look; all clear between chunks. */
+	u64 doubts[TV_MAX_LANES][howmany(TV_MAX_ROWS, 64)];
+	u64 doubted_lanes;
 	struct tv_pt_chunk chunk;
 };
 
@@ -97,7 +98,6 @@ static void derive_codes(struct tv_pt_codes *codes)
 {
 	for (unsigned int high = 0; high < 16; high++) {
 		codes->x1[high] = code_of(high << 4 | 0x1, 0, 0);
-		codes->x5[high] = code_of(high << 4 | 0x5, 0, 0);
 		codes->x9[high] = code_of(high << 4 | 0x9, 0, 0);
 		codes->xd[high] = code_of(high << 4 | 0xd, 0, 0);
 		codes->mode[high] = code_of(0x99, high << 4, 0);
@@ -105,6 +105,7 @@ static void derive_codes(struct tv_pt_codes *codes)
 		codes->ext_x3[high] = code_of(0x02, high << 4 | 0x3, 0x88);
 	}
 	codes->ext_other = code_of(0x02, 0xc8, 0) | TV_CLASS_CHECK;
+	codes->x5 = code_of(0x05, 0, 0);
 	codes->pad = code_of(0x00, 0, 0);
 	codes->tnt = code_of(0x04, 0, 0);
 	codes->cyc[0] = code_of(0x03, 0, 0);
@@ -122,6 +123,7 @@ struct tv_pt_lanes *tv_pt_lanes_new(const struct tv_pt_kernel *kernel)
 	lanes = aligned_alloc(_Alignof(struct tv_pt_lanes), sizeof(*lanes));
 	if (lanes) {
 		lanes->kernel = kernel;
+		memset(lanes->doubts, 0, sizeof(lanes->doubts));
 		derive_codes(&lanes->codes);
 	}
 	return lanes;
@@ -137,16 +139,23 @@ static u8 *cell_at(struct tv_pt_lanes *lanes, unsigned int pos)
 	return cell(lanes, pos / lanes->chunk.nr_rows, pos % lanes->chunk.nr_rows);
 }
 
+/* This also takes back what sift_marks() counted there. */
 static void erase(struct tv_pt_lanes *lanes, ptrdiff_t from, ptrdiff_t to)
 {
 	const unsigned int nr_rows = lanes->chunk.nr_rows, nr_lanes = lanes->kernel->nr_lanes;
+	u64 *const counts = lanes->cur->stream->counts.packets;
 
 	while (from < to) {
 		const unsigned int n = MIN(to - from, nr_rows - (unsigned int)from % nr_rows);
 		u8 *const column = cell_at(lanes, from);
 
-		for (unsigned int i = 0; i < n; i++)
+		for (unsigned int i = 0; i < n; i++) {
+			if ((column[i * nr_lanes] & 15) == TV_CLASS_CHECK) {
+				counts[TV_PT(PSB)] -= tv_pt_is_psb(lanes->chunk.bytes + from + i);
+				counts[TV_PT(TMA)] -= tv_pt_is_tma(lanes->chunk.bytes + from + i);
+			}
 			column[i * nr_lanes] = 0;
+		}
 		from += n;
 	}
 }
@@ -196,18 +205,38 @@ static bool confirm(struct tv_pt_lanes *lanes, ptrdiff_t pos, u8 code)
 	return true;
 }
 
-static void sort_marks(struct tv_pt_lanes *lanes)
+/*
+ * Counts the marked PSBs and TMAs, which can be many, and leaves the other marks as doubts. Each
+ * round takes one lane of each row, so that no branch depends on how many it has.
+ */
+static void sift_marks(struct tv_pt_lanes *lanes)
 {
-	const struct tv_pt_chunk *chunk = &lanes->chunk;
+	struct tv_pt_chunk *chunk = &lanes->chunk;
+	u64 *const counts = lanes->cur->stream->counts.packets;
+	u64 psbs = 0, tmas = 0;
 
-	memset(lanes->nr_checks, 0, sizeof(lanes->nr_checks));
-	for (unsigned int i = 0; i < chunk->nr_marks; i++) {
-		for (u64 marked = chunk->mark_lanes[i]; marked; marked &= marked - 1) {
-			const unsigned int lane = __builtin_ctzll(marked);
+	for (unsigned int left = chunk->nr_marks, kept; left; left = kept) {
+		kept = 0;
+		for (unsigned int i = 0; i < left; i++) {
+			const u64 marked = chunk->mark_lanes[i], rest = marked & (marked - 1);
+			const unsigned int lane = __builtin_ctzll(marked),
+					   row = chunk->mark_rows[i];
+			const u8 *bytes = chunk->bytes + lane * chunk->nr_rows + row;
+			const unsigned int psb = tv_pt_is_psb(bytes), tma = tv_pt_is_tma(bytes);
 
-			lanes->checks[lane][lanes->nr_checks[lane]++] = chunk->mark_rows[i];
+			psbs += psb;
+			tmas += tma;
+			if (!(psb + tma)) {
+				lanes->doubted_lanes |= 1ULL << lane;
+				lanes->doubts[lane][row / 64] |= 1ULL << row % 64;
+			}
+			chunk->mark_lanes[kept] = rest;
+			chunk->mark_rows[kept] = row;
+			kept += rest != 0;
 		}
 	}
+	counts[TV_PT(PSB)] += psbs;
+	counts[TV_PT(TMA)] += tmas;
 }
 
 static void settle_lane(struct tv_pt_lanes *lanes, unsigned int lane)
@@ -218,12 +247,16 @@ static void settle_lane(struct tv_pt_lanes *lanes, unsigned int lane)
 
 	if (lanes->settled < start && chunk->entry[lane] != entry)
 		redo(lanes, start, start + (entry >> 4));
-	for (unsigned int i = 0; i < lanes->nr_checks[lane]; i++) {
-		const unsigned int row = lanes->checks[lane][i];
-		const ptrdiff_t pos = start + row;
+	if (!(lanes->doubted_lanes >> lane & 1))
+		return;
+	for (unsigned int word = 0; word < ARRAY_SIZE(lanes->doubts[0]); word++) {
+		for (u64 *doubts = &lanes->doubts[lane][word]; *doubts; *doubts &= *doubts - 1) {
+			const unsigned int row = 64 * word + __builtin_ctzll(*doubts);
+			const ptrdiff_t pos = start + row;
 
-		if (pos >= lanes->settled && !confirm(lanes, pos, *cell(lanes, lane, row)))
-			redo(lanes, pos, pos);
+			if (pos >= lanes->settled && !confirm(lanes, pos, *cell(lanes, lane, row)))
+				redo(lanes, pos, pos);
+		}
 	}
 }
 
@@ -254,9 +287,10 @@ bool tv_pt_lanes_pass(struct tv_pt_lanes *lanes, struct tv_pt_cursor *cur)
 	lanes->size = chunk->nr_rows * nr_lanes;
 	lanes->settled = -1;
 	lanes->timed = 0;
+	lanes->doubted_lanes = 0;
 
 	lanes->kernel->mark(chunk, &lanes->codes);
-	sort_marks(lanes);
+	sift_marks(lanes);
 	for (unsigned int lane = 0; lane < nr_lanes; lane++)
 		settle_lane(lanes, lane);
 	count_cells(lanes);

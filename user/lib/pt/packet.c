@@ -124,9 +124,9 @@ static bool payload_is_valid(const struct tv_pt_packet *packet)
 
 	switch (packet->type) {
 	case TV_PT(PSB):
-		return !memcmp(bytes, tv_pt_psb, TV_PT_PSB_SIZE);
+		return tv_pt_is_psb(bytes);
 	case TV_PT(TMA):
-		return !bytes[4] && bytes[6] <= 1;
+		return tv_pt_is_tma(bytes);
 	case TV_PT(MODE):
 		return bytes[1] >> 5 <= 1;
 	case TV_PT(TNT64): /* a stop bit, and at least one branch below it */

@@ -6,6 +6,8 @@
 #ifndef TV_PT_PACKET_H
 #define TV_PT_PACKET_H
 
+#include <endian.h>
+
 #include <tracevet/types.h>
 
 /* X(TYPE, name, whether it may stand inside a block of BIP packets, meaning) */
@@ -91,6 +93,20 @@ static inline u64 tv_pt_payload(const struct tv_pt_packet *packet, unsigned int 
 	while (size--)
 		value = value << 8 | packet->bytes[offset + size];
 	return value;
+}
+
+/* These two have no branches, and take at least a whole packet's bytes. */
+static inline bool tv_pt_is_psb(const u8 *bytes)
+{
+	u64 half[2];
+
+	memcpy(half, bytes, sizeof(half));
+	return (half[0] == half[1]) & (le64toh(half[0]) == 0x8202820282028202);
+}
+
+static inline bool tv_pt_is_tma(const u8 *bytes)
+{
+	return !((bytes[0] ^ 0x02) | (bytes[1] ^ 0x73) | bytes[4] | bytes[6] >> 1);
 }
 
 struct tv_pt_opcode {

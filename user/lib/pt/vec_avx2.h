@@ -31,9 +31,13 @@ static inline vec vec_zip_high(vec a, vec b)
 	return (vec)_mm256_unpackhi_epi8((__m256i)a, (__m256i)b);
 }
 
+/* GCC puts a needless comparison before the intrinsic whenever a mask is used twice. */
 static inline vec vec_select(vec mask, vec a, vec b)
 {
-	return (vec)_mm256_blendv_epi8((__m256i)b, (__m256i)a, (__m256i)mask);
+	vec v;
+
+	asm("vpblendvb %1, %2, %3, %0" : "=x"(v) : "x"(mask), "xm"(a), "x"(b));
+	return v;
 }
 
 static inline vec vec_sub_floor(vec a, vec b)
