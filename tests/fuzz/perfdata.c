@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* Any bytes get a verdict or a refusal, and the same counts from memory as from a pipe. */
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "lib/scan/scan.h"
+
+#define PIPE_ROOM 65536
+
+int LLVMFuzzerTestOneInput(const u8 *bytes, size_t size);
+
+static const struct tv_scan_options options = { .nr_threads = 1, .max_findings = 5 };
+
+static void check_pipe(const struct tv_scan *want, const u8 *bytes, size_t size)
+{
+	struct tv_error err;
+	struct tv_scan got;
+	char path[32];
+	int fds[2];
+
+	if (pipe2(fds, O_NONBLOCK) || write(fds[1], bytes, size) != (ssize_t)size)
+		abort();
+	close(fds[1]);
+	sprintf(path, "/dev/fd/%d", fds[0]);
+	if (tv_scan_path(&got, path, &options, &err))
+		abort();
+	/* A pipe cannot go back to see that a header's sections are wrong. */
+	if (!*want->info.damage.text && !*got.info.damage.text &&
+	    (got.total.samples != want->total.samples ||
+	     memcmp(&got.pt, &want->pt, sizeof(got.pt))))
+		abort();
+	tv_scan_free(&got);
+	close(fds[0]);
+}
+
+int LLVMFuzzerTestOneInput(const u8 *bytes, size_t size)
+{
+	struct tv_error err;
+	struct tv_scan scan;
+	u8 cells[40];
+
+	if (tv_scan_memory(&scan, bytes, size, &options, &err))
+		return 0;
+	for (size_t i = 0; i < scan.nr_rows; i++)
+		tv_timeline_render(&scan.rows[i]->timeline, scan.first, scan.last, cells,
+				   sizeof(cells));
+	if (size <= PIPE_ROOM && !scan.info.is_directory)
+		check_pipe(&scan, bytes, size);
+	tv_scan_free(&scan);
+	return 0;
+}

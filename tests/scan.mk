@@ -1,0 +1,20 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+
+$(addprefix $O/tests/,unit/pt_packets unit/pt_scan unit/perfdata tools/mktrace tools/iptscan): \
+	LDLIBS += -lipt
+
+# The AVX-512 layer on SIMDe's emulation of its intrinsics, so that any CPU can test it.
+$O/tests/unit/kernel_simde.o: user/lib/pt/kernel.c tests/scan.mk Makefile
+	$(call say,CC)
+	@mkdir -p $(@D)
+	$Q$(CC) $(TV_CPPFLAGS) $(WARNINGS) -Wno-psabi -O1 -fPIC -DSIMDE_NO_INLINE \
+		-DSIMDE_ENABLE_NATIVE_ALIASES -include simde/x86/avx512.h \
+		-DLAYER='"lib/pt/vec_avx512.h"' -DKERNEL=emulated_avx512 -MMD -MP -c -o $@ $<
+
+$O/tests/unit/pt_scan: $O/tests/unit/kernel_simde.o
+
+test-programs: tsan-programs
+tsan-programs:
+	$Q$(MAKE) --no-print-directory O=$O/tsan SANITIZE=thread CFLAGS='-O1 -g' $O/tsan/tests/unit/pt_scan
+
+.PHONY: tsan-programs

@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * Usage: pt_scan pieces|threads ROUNDS [SEED]
+ *
+ * Whole, damaged and cut traces give the same result in libipt and in the scalar decoder, and then
+ * in pieces of any size through every kernel, or on any number of threads.
+ */
+#include <sys/param.h>
+
+#include "lib/pt/kernel.h"
+#include "lib/pt/lanes.h"
+#include "pt_maker.h"
+#include "pt_oracle.h"
+#include "pt_result.h"
+
+extern const struct tv_pt_kernel emulated_avx512;
+
+static u64 seed, nr_judged, nr_errors;
+
+struct trace {
+	u8 *bytes;
+	size_t size;
+	struct pt_result want;
+};
+
+/* Favours small numbers. */
+static size_t random_size(unsigned int max_bits)
+{
+	return 1 + random_below(&seed, 2ULL << random_below(&seed, max_bits));
+}
+
+static void damage(u8 *bytes, size_t size)
+{
+	const size_t at = random_below(&seed, size), wanted = random_size(7);
+	const size_t length = MIN(wanted, size - at);
+
+	switch (random_below(&seed, 5)) {
+	case 0:
+		bytes[at] ^= 1 << random_below(&seed, 8);
+		break;
+	case 1:
+		for (size_t i = 0; i < length; i++)
+			bytes[at + i] = random_next(&seed);
+		break;
+	case 2: /* too little of a PSB, too much, or one that a packet runs into */
+		for (size_t i = 0; i < length; i++)
+			bytes[at + i] = tv_pt_psb[i % 2];
+		break;
+	case 3: /* lanes that start inside such a run stay out of step */
+		memset(bytes + at, "\x59\x19\x2d\x07\xff\x00"[random_below(&seed, 6)], length);
+		break;
+	default:
+		memmove(bytes + at, bytes + at + length, size - at - length);
+	}
+}
+
+static void make_trace(struct trace *trace, size_t size)
+{
+	const char *kind = trace_kinds[random_below(&seed, ARRAY_SIZE(trace_kinds) - 1)].name;
+	struct tv_pt_stream *scalar = result_begin(&trace->want);
+	struct pt_result libipt;
+
+	trace->size = size;
+	trace->bytes = make_pt(kind, size, random_next(&seed));
+	for (size_t n = random_below(&seed, 4) ? random_size(7) : 0; n; n--)
+		damage(trace->bytes, size);
+	if (!random_below(&seed, 4))
+		trace->bytes[0] = 0;
+	tv_pt_stream_feed(scalar, trace->bytes, size, NULL);
+	tv_pt_stream_break(scalar, 0);
+
+	if (!oracle_scan(result_begin(&libipt), trace->bytes, size))
+		return;
+	check_that(same_packets(&scalar->counts, &libipt.queue.stream.counts) &&
+			   trace->want.digest == libipt.digest,
+		   "libipt disagrees on %zu bytes of kind %s", size, kind);
+	nr_judged++;
+	nr_errors += scalar->counts.bad_opc + scalar->counts.bad_packet;
+}
+
+/* Each piece is a block of its own, so that ASan sees a read outside it. */
+static void check_pieces(const struct trace *trace, const struct tv_pt_kernel *kernel,
+			 unsigned int max_bits)
+{
+	struct tv_pt_lanes *lanes = tv_pt_lanes_new(kernel);
+	struct pt_result got;
+	struct tv_pt_stream *stream = result_begin(&got);
+
+	for (size_t at = 0, size; at < trace->size; at += size) {
+		u8 *piece;
+
+		size = max_bits ? random_size(max_bits) : trace->size;
+		size = MIN(size, trace->size - at);
+		piece = memcpy(malloc(size), trace->bytes + at, size);
+		tv_pt_stream_feed(stream, piece, size, lanes);
+		free(piece);
+	}
+	tv_pt_stream_break(stream, 0);
+	check_that(same_result(&got, &trace->want), "%u lanes differ, in pieces of %u bits",
+		   kernel ? kernel->nr_lanes : 0, max_bits);
+	free(lanes);
+}
+
+static void round_of_pieces(void)
+{
+	struct trace trace;
+
+	make_trace(&trace, 16 + random_below(&seed, 2 << (8 + random_below(&seed, 10))));
+	check_pieces(&trace, NULL, 8);
+	for (enum tv_pt_isa isa = TV_PT_PORTABLE; isa <= TV_PT_NR_ISAS; isa++) {
+		const struct tv_pt_kernel *kernel =
+			isa < TV_PT_NR_ISAS ? tv_pt_kernel(isa) : &emulated_avx512;
+
+		if (kernel)
+			check_pieces(&trace, kernel, random_below(&seed, 2) ? 16 : 0);
+	}
+	free(trace.bytes);
+}
+
+static void check_threads(const struct trace *traces, size_t nr_traces, unsigned int nr_threads)
+{
+	struct tv_pt_pool *pool = tv_pt_pool_new(tv_pt_kernel(tv_pt_best_isa()), nr_threads);
+	const unsigned int max_bits = 12 + random_below(&seed, 10);
+	struct pt_result got[nr_traces];
+	size_t fed[nr_traces];
+
+	for (size_t i = 0; i < nr_traces; i++) {
+		result_begin(&got[i]);
+		fed[i] = 0;
+	}
+	for (size_t left = nr_traces; left;) {
+		const size_t i = random_below(&seed, nr_traces);
+		const size_t wanted = 1 + random_below(&seed, 1 << max_bits);
+		const size_t size = MIN(wanted, traces[i].size - fed[i]);
+
+		if (!size)
+			continue;
+		tv_pt_pool_feed(pool, &got[i].queue, traces[i].bytes + fed[i], size,
+				random_below(&seed, 8));
+		fed[i] += size;
+		left -= fed[i] == traces[i].size;
+	}
+	for (size_t i = 0; i < nr_traces; i++) {
+		tv_pt_pool_flush(pool, &got[i].queue);
+		tv_pt_stream_break(&got[i].queue.stream, 0);
+		check_that(same_result(&got[i], &traces[i].want), "%u threads differ", nr_threads);
+	}
+	tv_pt_pool_free(pool);
+}
+
+static void round_of_threads(void)
+{
+	struct trace traces[3];
+
+	for (size_t i = 0; i < ARRAY_SIZE(traces); i++)
+		make_trace(&traces[i], 1 + random_below(&seed, 3 << 19));
+	check_threads(traces, ARRAY_SIZE(traces), 1);
+	check_threads(traces, ARRAY_SIZE(traces), 2);
+	check_threads(traces, ARRAY_SIZE(traces), 3 + random_below(&seed, TV_PT_MAX_THREADS - 2));
+	for (size_t i = 0; i < ARRAY_SIZE(traces); i++)
+		free(traces[i].bytes);
+}
+
+int main(int argc, char **argv)
+{
+	check(argc >= 3);
+	seed = argc > 3 ? strtoull(argv[3], NULL, 0) : 1;
+	for (long rounds = strtol(argv[2], NULL, 0); rounds; rounds--) {
+		if (!strcmp(argv[1], "threads"))
+			round_of_threads();
+		else
+			round_of_pieces();
+	}
+	check(nr_judged && nr_errors);
+	printf("libipt judged %llu traces with %llu errors; the best kernel here is %s\n",
+	       nr_judged, nr_errors, tv_pt_isa_name(tv_pt_best_isa()));
+	return 0;
+}
