@@ -17,7 +17,7 @@ sums() {
 	for seed in {1..8}; do
 		text=$(unit prometheus "$seed")
 		promtool check metrics <<<"$text"
-		equal "$(sed 's/ [0-9]*$//' <<<"$text" | sort | uniq -d)" ""
+		equal "$(awk '!/^#/ { $NF = ""; print }' <<<"$text" | sort | uniq -d)" ""
 		equal "$(LC_ALL=C tr -d '\n -~\200-\377' <<<"$text")" ""
 		for metric in errors aux_records aux_bytes; do
 			equal "$(sums "tracevet_program_${metric}_total" <<<"$text")" \

@@ -8,13 +8,17 @@ DIR=/tmp/bpf
 
 # The daemon starts while a recorder is running, one of whose events has only its mapping left.
 setup_file() {
-	[ -e /sys/kernel/btf/vmlinux ] || skip "this kernel has no BTF"
+	[ -e /sys/kernel/btf/vmlinux ] || return 0
 	mkfifo "$DIR.fifo"
 	cp "$(command -v lose)" /tmp/early
 	/tmp/early ring --twin --before "echo >$DIR.fifo; read go <$DIR.fifo" \
 		--during "echo >$DIR.fifo; read go <$DIR.fifo" >"$DIR.early" 3>&- &
 	read -r <"$DIR.fifo"
 	start_daemon --producer bpf
+}
+
+setup() {
+	[ -e /sys/kernel/btf/vmlinux ] || skip "this kernel has no BTF"
 }
 
 teardown_file() {

@@ -34,6 +34,7 @@ shows_loss() {
 		eventually shows_loss "$(lose ring --events 2)"
 	else
 		eventually logged "nothing is counting"
+		eventually grep "module is not loaded" "$DIR/tracevet.prom"
 		run -2 as_nobody tracevet errors
 		contains "$output" "module is not loaded"
 		contains "$output" "no BTF"

@@ -32,7 +32,7 @@ struct daemon {
 	struct tv_error trouble; /* why the files are not up to date, or empty */
 };
 
-static bool same_counts(const struct tv_counters *a, const struct tv_counters *b)
+static bool same_reading(const struct tv_counters *a, const struct tv_counters *b)
 {
 	if (strcmp(a->epoch, b->epoch) != 0 || a->nr_rows != b->nr_rows ||
 	    a->nr_sources != b->nr_sources)
@@ -42,7 +42,7 @@ static bool same_counts(const struct tv_counters *a, const struct tv_counters *b
 			return false;
 	}
 	for (size_t i = 0; i < a->nr_sources; i++) {
-		if (a->sources[i].active != b->sources[i].active ||
+		if (strcmp(a->sources[i].reason, b->sources[i].reason) != 0 ||
 		    a->sources[i].missed != b->sources[i].missed)
 			return false;
 	}
@@ -85,7 +85,7 @@ static void refresh(struct daemon *daemon)
 	struct tv_counters set = { 0 };
 
 	watch_read(&daemon->watch, &set);
-	if (now >= daemon->heartbeat_due_ms || !same_counts(&daemon->last, &set)) {
+	if (now >= daemon->heartbeat_due_ms || !same_reading(&daemon->last, &set)) {
 		publish(&daemon->publisher, &set, &trouble);
 		log_changes(&daemon->last, &set);
 		log_trouble(&daemon->trouble, &trouble);
