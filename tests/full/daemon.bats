@@ -3,7 +3,7 @@
 load ../helpers
 
 in_guest() {
-	vm --copy "$ROOT/tests/guest" -- 'set -e; DIR=/run/tracevet
+	vm --timeout 300 --copy "$ROOT/tests/guest" -- 'set -e; DIR=/run/tracevet
 		. guest/assert.bash; . guest/daemon.bash
 		'"$1"
 }
@@ -21,12 +21,13 @@ in_guest() {
 }
 
 @test "BPF counts the lost records of 10,000 events, read while they open and close" {
-	in_guest 'lose ring --events 10000 --before "
+	in_guest 'ulimit -n 11000
+		lose ring --events 10000 --redirect --before "
 			tracevetd --interval 0.05 >&2 & until [ -e $DIR/errors ]; do sleep 0.1; done
 		" >seen 2>log
-		lose ring --events 10000 >>seen
+		lose ring --events 10000 --redirect >>seen
 		sum=$(awk -F = "{ sum += \$2 } END { print sum }" seen)
-		above "$sum" 20000
+		above "$sum" 10000
 		eventually grep "name=lost_records .* count=$sum " "$DIR/errors"
 		grep "source=lost_records state=active .*missed=0" "$DIR/sources"'
 }

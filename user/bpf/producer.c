@@ -96,7 +96,7 @@ static int load(struct producer *bpf, bool with_fentry)
 	counters_bpf__destroy(bpf->skel);
 	bpf->skel = skel = counters_bpf__open();
 	if (!skel)
-		return -errno;
+		return -ENOMEM;
 	skel->rodata->job_only = job_only;
 	bpf_map__set_max_entries(skel->maps.rings,
 				 MAX(MIN_RINGS, RINGS_PER_CPU * libbpf_num_possible_cpus()));
@@ -359,6 +359,7 @@ static int producer_read(void *state, struct tv_counters *set, struct tv_error *
 	return tv_counters_fill_zeros(set, err);
 }
 
+extern const struct tv_producer tv_bpf_producer;
 TV_EXPORT const struct tv_producer tv_bpf_producer = {
 	.open = producer_open,
 	.read = producer_read,

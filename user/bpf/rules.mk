@@ -22,11 +22,16 @@ $O/%.bpf.o: %.bpf.c user/bpf/rules.mk
 	@mkdir -p $(@D)
 	$Q$(CLANG) $(BPF_CFLAGS) -MMD -MP -c -o $@ $<
 
+# Keeps the linters out of generated code. sparse cannot read the object's one long string.
+HIDE_FROM_LINT := -e '1i // NOLINTBEGIN' -e '$$a // NOLINTEND' \
+	-e 's/"\\$$/""\n\#ifndef __CHECKER__/; s/^\(\\.*\)\\$$/"\1"/; s/^\(\\.*\)";$$/"\1"\n\#endif\n;/'
+
 # Linking leaves the DWARF behind and keeps the BTF.
 $O/%.skel.h: $O/%.bpf.o
 	$(call say,SKEL)
 	$Q$(BPFTOOL) gen object $O/$*.linked.o $<
 	$Q$(BPFTOOL) gen skeleton $O/$*.linked.o name $(notdir $*)_bpf >$@
+	$Qsed -i $(HIDE_FROM_LINT) $@
 
 .PRECIOUS: $O/%.bpf.o
 

@@ -53,7 +53,8 @@ static enum MHD_Result refuse(struct MHD_Connection *connection, unsigned int st
 /* Called after the headers, for each part of a body, and at the end of the request. */
 static enum MHD_Result on_request(void *state, struct MHD_Connection *connection, const char *url,
 				  const char *method, const char *version __attribute__((unused)),
-				  const char *body __attribute__((unused)), size_t *body_size,
+				  const char *body __attribute__((unused)),
+				  size_t *body_size, /* NOLINT: the library's signature */
 				  void **begun)
 {
 	struct http *http = state;

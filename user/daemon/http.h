@@ -24,4 +24,6 @@ struct http_server {
 	int (*serve)(int listener, int channel, unsigned int max_age, struct tv_error *err);
 };
 
+extern const struct http_server tv_http_server;
+
 #endif
