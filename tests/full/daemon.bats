@@ -21,11 +21,8 @@ in_guest() {
 }
 
 @test "BPF counts the lost records of 10,000 events, read while they open and close" {
-	in_guest 'ulimit -n 11000
-		lose ring --events 10000 --redirect --before "
-			tracevetd --interval 0.05 >&2 & until [ -e $DIR/errors ]; do sleep 0.1; done
-		" >seen 2>log
-		lose ring --events 10000 --redirect >>seen
+	in_guest 'start_daemon --interval 0.05
+		for _ in 1 2; do lose ring --redirect --events 100 --processes 100; done >seen
 		sum=$(awk -F = "{ sum += \$2 } END { print sum }" seen)
 		above "$sum" 10000
 		eventually grep "name=lost_records .* count=$sum " "$DIR/errors"
