@@ -206,7 +206,7 @@ error pte_bad_opc"
 	mktrace file 1000 trace trace >data
 	equal "$(tracevet dump --json data | jq -scS 'group_by(.type) | map({(.[0].type): length}) | add')" \
 		"$(field .pt.packets data)"
-	mktrace samples 100 >samples
-	run -2 tracevet dump samples
+	mktrace samples 100 >plain
+	run -2 tracevet dump plain
 	contains "$output" "has no Intel PT"
 }

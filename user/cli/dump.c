@@ -3,6 +3,7 @@
 
 #include "cli/commands.h"
 #include "lib/pt/format.h"
+#include "lib/pt/put.h"
 #include "lib/scan/scan.h"
 
 #define MAX_LINE (TV_PT_TEXT_SIZE + 128)
@@ -10,6 +11,10 @@
 /* A dump has about a line for each byte of trace, so lines are put together without stdio. */
 struct dump {
 	enum tv_pt_style style;
+	struct {
+		char text[TV_PUT_SLACK];
+		size_t length;
+	} names[TV_PT_NR_TYPES];
 	char *next;
 	char buffer[64 << 10];
 };
@@ -44,26 +49,35 @@ static char *start_json(char *text, const struct tv_scan_stream *stream, u64 off
 	return tv_put_decimal(tv_put_string(text, ",\"offset\":"), offset);
 }
 
+static char *put_name(const struct dump *dump, char *text, enum tv_pt_type type)
+{
+	memcpy(text, dump->names[type].text, sizeof(dump->names[type].text));
+	return text + dump->names[type].length;
+}
+
 static void end_line(struct dump *dump, char *text)
 {
-	dump->next = tv_put_string(text, dump->style == TV_PT_JSON ? "}\n" : "\n");
+	if (dump->style == TV_PT_JSON)
+		*text++ = '}';
+	dump->next = tv_put_string(text, "\n");
 	if (dump->buffer + sizeof(dump->buffer) - dump->next < MAX_LINE)
 		flush(dump);
 }
 
-static void print_packet(void *context, const struct tv_scan_stream *stream,
-			 const struct tv_pt_packet *packet, u64 offset, u64 *last_ip)
+static __attribute__((flatten)) void print_packet(void *context,
+						  const struct tv_scan_stream *stream,
+						  const struct tv_pt_packet *packet, u64 offset,
+						  u64 *last_ip)
 {
 	struct dump *dump = context;
-	const char *name = tv_pt_type_name(packet->type);
 	char *text;
 
 	if (dump->style == TV_PT_JSON) {
 		text = tv_put_string(start_json(dump->next, stream, offset), ",\"type\":\"");
-		text = tv_put_string(tv_put_string(text, name), "\",\"size\":");
+		text = tv_put_string(put_name(dump, text, packet->type), "\",\"size\":");
 		text = tv_put_decimal(text, packet->size);
 	} else {
-		text = tv_put_string(start_text(dump->next, stream, offset), name);
+		text = put_name(dump, start_text(dump->next, stream, offset), packet->type);
 	}
 	end_line(dump, tv_pt_format(text, packet, last_ip, dump->style));
 }
@@ -111,6 +125,9 @@ static int run(int argc, char **argv)
 		dump.style = TV_PT_JSON;
 	if (argc - optind != 1)
 		return cli_usage_error("name one recording, or - for standard input");
+	for (enum tv_pt_type type = 0; type < TV_PT_NR_TYPES; type++)
+		dump.names[type].length =
+			sprintf(dump.names[type].text, "%s", tv_pt_type_name(type));
 	status = tv_scan_path(&scan, argv[optind], &listen, &err);
 	flush(&dump);
 	if (status)

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-#include <linux/perf_event.h>
 #include <search.h>
 #include <stdlib.h>
 
@@ -126,62 +125,9 @@ void tv_perf_events_free(struct tv_perf_events *events)
 	events->last_id = NULL;
 }
 
-/* Where a field is, from its struct tv_perf_offsets; 0 if it is absent or the record too short. */
-static size_t place(const struct tv_bytes *record, bool is_sample, size_t offset)
+const struct tv_perf_id *tv_perf_find_id(struct tv_perf_events *events, u64 id)
 {
-	if (!offset || offset + 8 > record->size)
-		return 0;
-	return is_sample ? offset : record->size - offset;
-}
-
-/* perf sees to it that the id has one place in the records of all events. */
-static const struct tv_perf_id *id_of(struct tv_perf_events *events, u32 type,
-				      const struct tv_bytes *record)
-{
-	const bool is_sample = type == PERF_RECORD_SAMPLE;
-	const struct tv_perf_layout *first = &events->first;
-	size_t at = place(record, is_sample, is_sample ? first->sample.id : first->trailer.id);
-	u64 id;
-
-	if (type == PERF_RECORD_LOST)
-		at = 8;
-	else if (type == PERF_RECORD_THROTTLE)
-		at = 16;
-	if (!at)
-		return NULL;
-	id = tv_get64(record, at);
 	if (!events->last_id || events->last_id->id != id)
 		events->last_id = find_id(events, id);
 	return events->last_id;
-}
-
-struct tv_perf_origin tv_perf_origin(struct tv_perf_events *events, u32 type,
-				     const struct tv_bytes *record)
-{
-	const bool is_sample = type == PERF_RECORD_SAMPLE;
-	const struct tv_perf_layout *layout = &events->first;
-	struct tv_perf_origin origin = { -1, -1, 0 };
-	const struct tv_perf_offsets *offsets;
-	size_t at;
-
-	if (events->mixed || !layout->sample.cpu || !is_sample) {
-		const struct tv_perf_id *id = id_of(events, type, record);
-
-		if (id) {
-			layout = &id->layout;
-			origin.cpu = id->cpu;
-		}
-	}
-	offsets = is_sample ? &layout->sample : &layout->trailer;
-	at = place(record, is_sample, offsets->time);
-	if (at)
-		origin.time = tv_get64(record, at);
-	at = place(record, is_sample, offsets->tid);
-	if (at)
-		origin.tid = tv_get32(record, at + 4);
-	at = place(record, is_sample, offsets->cpu);
-	/* What perf writes in the kernel's name has zeros for a trailer, which is not CPU 0. */
-	if (at && (origin.time || !offsets->time || tv_get32(record, at)))
-		origin.cpu = tv_get32(record, at);
-	return origin;
 }

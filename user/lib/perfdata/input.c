@@ -12,7 +12,7 @@
 #include "lib/perfdata/input.h"
 
 /* Small enough for what was just read to be in the cache when it is scanned. */
-#define WINDOW_SIZE (256 << 10)
+#define WINDOW_SIZE (128 << 10)
 #define PIPE_SIZE (1 << 20)
 
 /* Threads may still be working this far behind the reader. If further, they fault pages in again. */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include "lib/pt/format.h"
+#include "lib/pt/put.h"
 
 #define MAX_FIELDS 5
 #define REST 0 /* as a width: up to the end of the packet */
@@ -47,32 +48,12 @@ struct writer {
 	bool json;
 };
 
-char *tv_put_hex(char *text, u64 value, unsigned int min_digits)
-{
-	const unsigned int needed = (67 - __builtin_clzll(value | 1)) / 4;
-	char *const end = text + (needed > min_digits ? needed : min_digits);
-
-	for (char *digit = end; digit > text; value >>= 4)
-		*--digit = "0123456789abcdef"[value & 15];
-	return end;
-}
-
-char *tv_put_decimal(char *text, u64 value)
-{
-	char *end = text + 1;
-
-	for (u64 rest = value; rest >= 10; rest /= 10)
-		end++;
-	for (char *digit = end; digit > text; value /= 10)
-		*--digit = '0' + value % 10;
-	return end;
-}
-
 static void put_key(struct writer *w, const char *name)
 {
-	w->next = tv_put_string(w->next, w->json ? ",\"" : " ");
-	w->next = tv_put_string(w->next, name);
-	w->next = tv_put_string(w->next, w->json ? "\":" : "=");
+	if (w->json)
+		w->next = tv_put_string(tv_put_string(tv_put_string(w->next, ",\""), name), "\":");
+	else
+		w->next = tv_put_string(tv_put_string(tv_put_string(w->next, " "), name), "=");
 }
 
 static void put_quote(struct writer *w)
@@ -105,13 +86,21 @@ static void put_fields(struct writer *w, const struct tv_pt_packet *packet)
 	}
 }
 
-/* The oldest branch comes first, just below the stop bit. */
+/* The oldest branch comes first, just below the stop bit. Each turn spreads 8 bits over bytes. */
 static void put_branches(struct writer *w, u64 bits)
 {
+	const unsigned int count = 63 - __builtin_clzll(bits);
+
 	put_key(w, "branches");
 	put_quote(w);
-	for (int bit = 62 - __builtin_clzll(bits); bit >= 0; bit--)
-		*w->next++ = "NT"[bits >> bit & 1];
+	bits <<= 64 - count;
+	for (unsigned int i = 0; i < count; i += 8, bits <<= 8) {
+		const u64 apart = (bits >> 56) * TV_EACH_BYTE & 0x8040201008040201;
+		const u64 taken = (apart + 0x7f * TV_EACH_BYTE) >> 7 & TV_EACH_BYTE;
+
+		tv_put_eight(w->next + i, 'N' * TV_EACH_BYTE + ('T' - 'N') * taken);
+	}
+	w->next += count;
 	put_quote(w);
 }
 
@@ -155,8 +144,10 @@ static u64 cycles(const struct tv_pt_packet *packet)
 	return value << 5 | packet->bytes[0] >> 3;
 }
 
-char *tv_pt_format(char text[static TV_PT_TEXT_SIZE], const struct tv_pt_packet *packet,
-		   u64 *last_ip, enum tv_pt_style style)
+/* Flattened, the length of each name is a constant and the writer stays in registers. */
+__attribute__((flatten)) char *tv_pt_format(char text[static TV_PT_TEXT_SIZE],
+					    const struct tv_pt_packet *packet, u64 *last_ip,
+					    enum tv_pt_style style)
 {
 	struct writer w = { .json = style == TV_PT_JSON };
 

@@ -20,15 +20,4 @@ enum tv_pt_style {
 char *tv_pt_format(char text[static TV_PT_TEXT_SIZE], const struct tv_pt_packet *packet,
 		   u64 *last_ip, enum tv_pt_style style);
 
-/* printf() would take most of a dump's time. These write no NUL, and return the end. */
-char *tv_put_hex(char *text, u64 value, unsigned int min_digits);
-char *tv_put_decimal(char *text, u64 value);
-
-static inline char *tv_put_string(char *text, const char *string)
-{
-	while (*string)
-		*text++ = *string++;
-	return text;
-}
-
 #endif

@@ -11,7 +11,10 @@
  *	vec_sub_floor(a, b)	a - b, but not below 0
  *	vec_bits(m)		a bit for each byte of @m, which is all ones or 0
  */
+#include "lib/base/cache.h"
 #include "lib/pt/kernel.h"
+
+#ifndef __CHECKER__ /* sparse knows no vector types */
 
 #ifndef LAYER
 #define LAYER "lib/pt/vec_portable.h"
@@ -20,7 +23,6 @@
 #include LAYER
 
 #define GROUP 16
-#define CACHE_LINE 64
 #define NR_PAIRS 7 /* of counted classes */
 #define NIBBLE_MAX 15
 
@@ -158,7 +160,7 @@ static void mark(struct tv_pt_chunk *chunk, const struct tv_pt_codes *codes)
 			u64 marked;
 
 			/* The hardware cannot follow so many streams. */
-			if (i % (CACHE_LINE / LANES) == 0)
+			if (i % (TV_CACHE_LINE / LANES) == 0)
 				__builtin_prefetch(next_chunk + (tile + i) * LANES, 0, 2);
 			*row = advance(&left, code_of(&t, a, b, c));
 			a = b;
@@ -221,3 +223,5 @@ static void count(const struct tv_pt_chunk *chunk, u32 counts[TV_NR_CLASSES])
 }
 
 const struct tv_pt_kernel KERNEL = { LANES, mark, count };
+
+#endif

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * The formats are those of the Intel SDM, volume 3, "Intel Processor Trace". What counts as
+ * The formats are those of Intel's libipt and, for blocks, of Linux's perf. What counts as
  * malformed, and under which name, follows libipt.
  */
 #include "lib/pt/packet.h"

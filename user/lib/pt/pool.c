@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "lib/base/cache.h"
 #include "lib/pt/lanes.h"
 #include "lib/pt/pool.h"
 
@@ -22,6 +23,7 @@
 #define SMALL_PIECE (32 << 10)
 #define GATHER_SIZE (128 << 10)
 #define MAX_BUFFERS 192
+#define WRITE_AHEAD 4096
 
 struct job {
 	struct tv_pt_queue *queue;
@@ -242,6 +244,9 @@ static bool gather(struct tv_pt_pool *pool, struct tv_pt_queue *queue, const u8 
 		return false;
 	memcpy(queue->gathered + queue->nr_gathered, bytes, size);
 	queue->nr_gathered += size;
+	/* The buffer was last in another core's cache, and each store would wait to get it back. */
+	for (size_t at = 0; at < MIN(size, WRITE_AHEAD); at += TV_CACHE_LINE)
+		__builtin_prefetch(queue->gathered + queue->nr_gathered + WRITE_AHEAD - at, 1);
 	return true;
 }
 

@@ -8,6 +8,7 @@ PT_FLAGS_avx512 := -mavx512f -mavx512bw
 
 # The baseline, SSE2, has no byte shuffle.
 $O/user/lib/pt/kernel.o: TV_CFLAGS += -mssse3
+$O/user/lib/pt/pool.o: TV_CFLAGS += -mprfchw
 
 $(PT_KERNELS): $O/user/lib/pt/kernel_%.o: user/lib/pt/kernel.c user/lib/pt/rules.mk Makefile
 	$(call say,CC)

@@ -25,13 +25,11 @@ const char *tv_scan_finding_name(const struct tv_scan_finding *finding)
 	return finding->pt.status ? tv_code_name(TV_DOMAIN_IPT, finding->pt.status) : "overflow";
 }
 
-void tv_scanner_reach(struct tv_scanner *scanner, u64 offset)
+void tv_scanner_progress(struct tv_scanner *scanner, u64 offset)
 {
 	const struct tv_scan_options *options = scanner->options;
 	struct tv_input *in = scanner->in;
 
-	if (offset < scanner->next_progress)
-		return;
 	scanner->next_progress = offset + PROGRESS_STEP;
 	tv_input_release(in, offset);
 	if (options->progress)
@@ -45,7 +43,9 @@ static int scan_records(struct tv_scanner *scanner, struct tv_perf_reader *reade
 	int ret;
 
 	while ((ret = tv_perf_next(reader, &record, scanner->err)) > 0) {
-		if (record.type == TV_RECORD_AUXTRACE) {
+		if (record.type == PERF_RECORD_SAMPLE) {
+			tv_scanner_tally_sample(scanner, &record.bytes);
+		} else if (record.type == TV_RECORD_AUXTRACE) {
 			ret = tv_scanner_add_trace(scanner, &record);
 			if (ret)
 				break;

@@ -36,11 +36,28 @@ struct tv_scanner {
 	struct tv_trace *newest_trace;
 };
 
-/* Call it often; it gives back memory and shows progress. */
-void tv_scanner_reach(struct tv_scanner *scanner, u64 offset);
+void tv_scanner_progress(struct tv_scanner *scanner, u64 offset);
+
+/* Call it often; now and then it gives back memory and shows progress. */
+static inline void tv_scanner_reach(struct tv_scanner *scanner, u64 offset)
+{
+	if (offset >= scanner->next_progress)
+		tv_scanner_progress(scanner, offset);
+}
 
 /* tally.c */
-struct tv_scan_row *tv_scanner_row(struct tv_scanner *scanner, s32 cpu, s32 tid);
+struct tv_scan_row *tv_scanner_find_row(struct tv_scanner *scanner, s32 cpu, s32 tid);
+
+/* Returns NULL without memory. */
+static inline struct tv_scan_row *tv_scanner_row(struct tv_scanner *scanner, s32 cpu, s32 tid)
+{
+	if ((u32)cpu < TV_SCAN_MAX_CPUS && scanner->cpu_rows[cpu])
+		return scanner->cpu_rows[cpu];
+	return tv_scanner_find_row(scanner, cpu, tid);
+}
+
+bool tv_scanner_by_time(const struct tv_scanner *scanner);
+void tv_scanner_tally_sample(struct tv_scanner *scanner, const struct tv_bytes *record);
 void tv_scanner_tally(struct tv_scanner *scanner, const struct tv_perf_record *record);
 void tv_scanner_sum_up(struct tv_scanner *scanner);
 

@@ -86,8 +86,7 @@ static struct tv_scan_row *thread_row(struct tv_scanner *scanner, s32 tid)
 	return row;
 }
 
-/* Returns NULL without memory. */
-struct tv_scan_row *tv_scanner_row(struct tv_scanner *scanner, s32 cpu, s32 tid)
+struct tv_scan_row *tv_scanner_find_row(struct tv_scanner *scanner, s32 cpu, s32 tid)
 {
 	struct tv_scan_row **row = &scanner->other_row;
 
@@ -117,44 +116,59 @@ static void tally_aux(const struct tv_rule_ctx *ctx, const struct tv_bytes *reco
 	}
 }
 
-static bool is_counted(u32 type)
+static void widen_span(struct tv_scan *scan, u64 time)
 {
-	return type == PERF_RECORD_SAMPLE || type == PERF_RECORD_AUX || type == PERF_RECORD_LOST ||
-	       type == PERF_RECORD_LOST_SAMPLES || type == PERF_RECORD_THROTTLE;
+	if (time && time != ~0ULL) {
+		scan->first = MIN(scan->first, time);
+		scan->last = MAX(scan->last, time);
+	}
+}
+
+/* A trace can be laid along time only if its TSCs can. */
+bool tv_scanner_by_time(const struct tv_scanner *scanner)
+{
+	const struct tv_scan *scan = scanner->scan;
+
+	return scan->info.events.first.trailer.time && scan->last &&
+	       (!scan->has_pt || scanner->clock.mult);
+}
+
+void tv_scanner_tally_sample(struct tv_scanner *scanner, const struct tv_bytes *record)
+{
+	const struct tv_perf_origin origin =
+		tv_perf_origin(&scanner->scan->info.events, PERF_RECORD_SAMPLE, record);
+	struct tv_scan_row *row = tv_scanner_row(scanner, origin.cpu, -1);
+
+	widen_span(scanner->scan, origin.time);
+	if (row)
+		row->counts.samples++;
 }
 
 void tv_scanner_tally(struct tv_scanner *scanner, const struct tv_perf_record *record)
 {
-	struct tv_scan *scan = scanner->scan;
+	const u32 type = record->type;
 	const struct tv_bytes *bytes = &record->bytes;
+	struct tv_scan *scan = scanner->scan;
 	struct tv_perf_origin origin;
 	struct tv_rule_ctx ctx;
 
-	if (!is_counted(record->type) && record->type != PERF_RECORD_ITRACE_START)
+	if (type != PERF_RECORD_AUX && type != PERF_RECORD_LOST && type != PERF_RECORD_THROTTLE &&
+	    type != PERF_RECORD_LOST_SAMPLES && type != PERF_RECORD_ITRACE_START)
 		return;
-	origin = tv_perf_origin(&scan->info.events, record->type, bytes);
-	/* A trace can be laid along time only if its TSCs can. */
-	scan->by_time =
-		scan->info.events.first.trailer.time && (!scan->has_pt || scanner->clock.mult);
-	if (origin.time && origin.time != ~0ULL) {
-		scan->first = MIN(scan->first, origin.time);
-		scan->last = MAX(scan->last, origin.time);
-	}
-	if (!is_counted(record->type))
+	origin = tv_perf_origin(&scan->info.events, type, bytes);
+	widen_span(scan, origin.time);
+	if (type == PERF_RECORD_ITRACE_START)
 		return;
-	ctx.place = scan->by_time ? origin.time : scanner->base + record->offset;
-	ctx.row = tv_scanner_row(scanner, origin.cpu,
-				 record->type == PERF_RECORD_AUX ? origin.tid : -1);
+	ctx.place = tv_scanner_by_time(scanner) ? origin.time : scanner->base + record->offset;
+	ctx.row = tv_scanner_row(scanner, origin.cpu, type == PERF_RECORD_AUX ? origin.tid : -1);
 	if (!ctx.row)
 		return;
 
-	if (record->type == PERF_RECORD_SAMPLE)
-		ctx.row->counts.samples++;
-	else if (record->type == PERF_RECORD_AUX)
+	if (type == PERF_RECORD_AUX)
 		tally_aux(&ctx, bytes);
-	else if (record->type == PERF_RECORD_LOST)
+	else if (type == PERF_RECORD_LOST)
 		tv_rule_lost_records(&ctx, 0, tv_get64(bytes, 16));
-	else if (record->type == PERF_RECORD_THROTTLE)
+	else if (type == PERF_RECORD_THROTTLE)
 		tv_rule_throttle(&ctx, 0);
 	else if (record->misc & MISC_LOST_SAMPLES_BPF)
 		add(&scan->filtered_samples, tv_get64(bytes, 8));
@@ -224,8 +238,8 @@ void tv_scanner_sum_up(struct tv_scanner *scanner)
 	}
 	if (comparable && !by_cpu)
 		scan->total.aux_missing = shortfall(&scan->total);
-	if (!scan->by_time || scan->first > scan->last) {
-		scan->by_time = false;
+	scan->by_time = tv_scanner_by_time(scanner);
+	if (!scan->by_time) {
 		scan->first = 0;
 		scan->last = scan->size;
 	}

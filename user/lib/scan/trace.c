@@ -15,7 +15,7 @@
 
 #define MAX_PADDING 7
 #define TAIL_SIZE 128
-#define MIN_PIECE (128 << 10)
+#define MIN_PIECE (32 << 10)
 #define MAX_PIECE (2 << 20)
 
 /* Twice the longest PSB period, so that an endless input of something else comes to an end. */
@@ -87,7 +87,7 @@ static u64 place_of(const struct tv_trace *trace, const struct tv_pt_finding *fi
 	const unsigned __int128 along = finding->offset - trace->first_offset;
 	u64 time = scan->last;
 
-	if (!scan->by_time)
+	if (!tv_scanner_by_time(trace->scanner))
 		return trace->first_place + along * (trace->place - trace->first_place) /
 						    MAX(trace->offset - trace->first_offset, 1);
 	if (finding->tsc != TV_PT_NO_TSC)
