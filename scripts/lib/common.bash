@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 # Sourced by the scripts.
+# shellcheck disable=SC2034
 set -euo pipefail
 shopt -s inherit_errexit
 

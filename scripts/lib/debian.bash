@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 # Downloads and unpacks Debian packages of any architecture, without installing them and without
 # root. It uses the host's mirrors and lists of its own. A suite is bookworm or trixie.
+# shellcheck disable=SC2034
 
 declare -A DEBIAN_ARCH=([x86_64]=amd64 [arm64]=arm64 [ppc64le]=ppc64el)
 declare -A TRIPLET=([x86_64]=x86_64-linux-gnu [arm64]=aarch64-linux-gnu [ppc64le]=powerpc64le-linux-gnu)

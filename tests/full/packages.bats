@@ -15,22 +15,22 @@ setup_file() {
 }
 
 @test "in a fresh Debian 12, DKMS builds the module, and a guest counts real loss with it" {
-	local release root=$BATS_TEST_TMPDIR/root debs=("$BATS_FILE_TMPDIR"/*.deb)
+	local release built=$BATS_TEST_TMPDIR/built debs=("$BATS_FILE_TMPDIR"/*.deb)
 
 	release=$(vm -- 'uname -r')
-	mkdir "$root"
+	mkdir "$built"
 	mmdebstrap --quiet --variant=apt --include="linux-headers-$release" "${debs[@]/#/--include=}" \
 		--hook-dir=/usr/share/mmdebstrap/hooks/file-mirror-automount \
 		--customize-hook='chroot "$1" sh -ec "tracevet cpu; tracevetd --version; getent group tracevet"' \
-		--customize-hook="sync-out /usr/lib/tracevet $root" \
-		--customize-hook="copy-out /usr/lib/modules/$release/updates/dkms/tracevet.ko $root" \
+		--customize-hook="sync-out /usr/lib/tracevet $built" \
+		--customize-hook="copy-out /usr/lib/modules/$release/updates/dkms/tracevet.ko $built" \
 		--customize-hook='chroot "$1" dpkg --purge tracevet tracevet-dkms' \
 		--customize-hook='! find "$1/usr" "$1/etc" "$1/var/lib/dkms" -name "*tracevet*" | grep .' \
 		bookworm /dev/null - < <(apt-get indextargets --format 'deb $(REPO_URI) $(RELEASE) main' \
 			'Origin: Debian' 'Component: main' | sort -u)
 
-	run -0 --separate-stderr vm --copy "$root" -- 'insmod root/tracevet.ko && lose ring &&
-		root/tracevet errors --json'
+	run -0 --separate-stderr vm --copy "$built" -- 'insmod built/tracevet.ko && lose ring &&
+		built/tracevet errors --json'
 	above "${lines[0]#*=}" 0
 	equal "$(jq '.counters[] | select(.name == "lost_records").count' <<<"${lines[1]}")" "${lines[0]#*=}"
 }

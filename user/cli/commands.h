@@ -4,16 +4,6 @@
 
 #include "cli/cli.h"
 
-#pragma weak cmd_summary
-#pragma weak cmd_cpu
-#pragma weak cmd_errors
-#pragma weak cmd_report
-#pragma weak cmd_explain
-#pragma weak cmd_scan
-#pragma weak cmd_dump
-#pragma weak cmd_doctor
-#pragma weak cmd_run
-
 extern const struct command cmd_summary;
 extern const struct command cmd_cpu;
 extern const struct command cmd_errors;
