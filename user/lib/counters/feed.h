@@ -27,6 +27,7 @@ struct tv_producer {
 /* The BPF producer is this struct tv_producer in this plugin. */
 #define TV_BPF_PLUGIN "tracevet-bpf.so"
 #define TV_BPF_SYMBOL "tv_bpf_producer"
+extern const struct tv_producer tv_bpf_producer;
 
 struct tv_feed {
 	enum tv_feed_flags kind; /* the producer that was chosen */

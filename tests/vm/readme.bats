@@ -1,0 +1,21 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+load ../helpers
+
+# Counts and ages differ from run to run, and the columns with them.
+shape() {
+	sed -E 's/ [0-9]+ +[0-9]+ s ago/ N N s ago/; s/ +/ /g'
+}
+
+@test "the README's examples print what it shows" {
+	examples=$(sed -n '/^```console$/,/^```$/{/^```/!p}' "$ROOT/README.md")
+	run -0 --separate-stderr vm --kernel 6.12 -- "insmod tracevet.ko; exec 2>&1
+		$(sed -n 's/^[$#] //p' <<<"$examples")"
+	diff <(grep -v '^[$#] ' <<<"$examples" | shape) <(shape <<<"$output")
+}
+
+@test "make demo ends with counts equal to perf's own" {
+	run -0 --separate-stderr make -s -C "$ROOT" demo
+	for name in aux_records aux_truncated lost_records; do
+		grep -E "^$name +([1-9][0-9]*) +\1$" <<<"$output"
+	done
+}
