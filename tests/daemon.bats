@@ -13,10 +13,13 @@ teardown() {
 }
 
 serve() {
+	local pid
+
 	start_daemon --producer module --listen 0 "$@"
 	PORT=$(daemon_port)
 	URL=http://127.0.0.1:$PORT
-	SERVER=$(pgrep -P "$(<"$DIR.pid")")
+	pid=$(<"$DIR.pid")
+	SERVER=$(xargs <"/proc/$pid/task/$pid/children")
 }
 
 fetch() {

@@ -55,6 +55,7 @@ sums() {
 @test "systemd accepts the unit and rates its exposure below 3" {
 	local unit=$BATS_TEST_TMPDIR/tracevetd.service
 
+	command -v systemd-analyze || skip "systemd is not installed"
 	sed "s|/usr/bin/tracevetd|$BUILD/tracevetd|" "$ROOT/scripts/systemd/tracevetd.service" >"$unit"
 	run -0 systemd-analyze verify --man=no "$unit"
 	lacks "$output" tracevetd.service
