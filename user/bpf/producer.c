@@ -359,7 +359,6 @@ static int producer_read(void *state, struct tv_counters *set, struct tv_error *
 	return tv_counters_fill_zeros(set, err);
 }
 
-extern const struct tv_producer tv_bpf_producer;
 TV_EXPORT const struct tv_producer tv_bpf_producer = {
 	.open = producer_open,
 	.read = producer_read,
