@@ -15,9 +15,13 @@
 #define LABEL_WIDTH 11
 #define STRIP_WIDTH 40
 
-#define DAMAGE_ADVICE                                                                              \
+#define PACKET_ADVICE                                                                              \
 	"These bytes were skipped up to the next PSB; 'tracevet dump' shows what led up to them. " \
 	"Copy the file again, or record again."
+
+#define FILE_ADVICE                                                                           \
+	"The counts cover what could be read. Copy the file again, or record again and stop " \
+	"perf with Ctrl-C or SIGTERM."
 
 /* The counter that each mark stands for; errors have two. */
 static const struct {
@@ -269,27 +273,31 @@ static void advise(char letter, const char *name, u64 count, const char *meaning
 static void advise_on_error(enum tv_pt_status status, u64 count, const char *meaning)
 {
 	advise(marks[TV_MARK_ERROR].letter, tv_code_name(TV_DOMAIN_IPT, status), count, meaning,
-	       DAMAGE_ADVICE);
+	       PACKET_ADVICE);
+}
+
+static void advise_on_mark(const struct tv_scan *scan, enum tv_mark mark)
+{
+	const enum tv_domain domain = marks[mark].domain;
+	const u32 code = marks[mark].code;
+	const char *meaning = tv_code_meaning(domain, code), *advice = tv_code_advice(domain, code);
+
+	if (mark == TV_MARK_LOST_SAMPLES && !scan->kernel_lost_samples) {
+		meaning = "This is perf record's closing count of the records that found the data "
+			  "ring full. Any lost_records are the same loss, so do not add them.";
+		advice = tv_code_advice(domain, TV_PERF_LOST_RECORDS);
+	}
+	advise(marks[mark].letter, tv_code_name(domain, code), count_of(&scan->total, mark),
+	       meaning, advice);
 }
 
 static void print_advice(const struct tv_scan *scan)
 {
-	const u64 *perf = scan->total.perf;
-
 	advise_on_error(TV_PT_BAD_OPC, scan->pt.bad_opc, "A byte starts no Intel PT packet.");
 	advise_on_error(TV_PT_BAD_PACKET, scan->pt.bad_packet,
 			"A packet has a payload that is not allowed.");
-	for (enum tv_mark mark = TV_MARK_OVERFLOW; mark < TV_NR_MARKS; mark++) {
-		const enum tv_domain domain = marks[mark].domain;
-		const u32 code = marks[mark].code;
-
-		advise(marks[mark].letter, tv_code_name(domain, code), count_of(&scan->total, mark),
-		       tv_code_meaning(domain, code), tv_code_advice(domain, code));
-	}
-	if (perf[TV_PERF_LOST_RECORDS] && perf[TV_PERF_LOST_SAMPLES])
-		printf("%*sperf record also closes with its lost records as lost samples, so do not\n"
-		       "%*sadd L and S up; see to L first.\n",
-		       INDENT + 3, "", INDENT + 3, "");
+	for (enum tv_mark mark = TV_MARK_OVERFLOW; mark < TV_NR_MARKS; mark++)
+		advise_on_mark(scan, mark);
 	advise('M', "bytes of trace missing", scan->total.aux_missing,
 	       "The kernel announced trace data that is not in the file.",
 	       "Let the recorder finish and give it a larger buffer, and scan the file as it was recorded.");
@@ -299,10 +307,8 @@ static void print_damage(const struct tv_perf_damage *damage)
 {
 	char text[512];
 
-	snprintf(
-		text, sizeof(text),
-		"%s%soffset %llu: %s. The counts cover what could be read. If this is a copy, copy it again; stop perf with Ctrl-C or SIGTERM, never SIGKILL.",
-		damage->part, *damage->part ? ", " : "", damage->offset, damage->text);
+	snprintf(text, sizeof(text), "%s%soffset %llu: %s. %s", damage->part,
+		 *damage->part ? ", " : "", damage->offset, damage->text, FILE_ADVICE);
 	print_field("Damage", text);
 }
 

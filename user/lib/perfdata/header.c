@@ -117,6 +117,8 @@ static void read_events(struct tv_perf_reader *reader, u64 offset, u64 size, u64
 	const struct tv_bytes entries = tv_slice(&known, offset, size);
 	struct tv_perf_events *events = &reader->info->events;
 
+	if (!size)
+		return;
 	if (entry_size < PERF_ATTR_SIZE_VER0 + SECTION_SIZE || size % entry_size) {
 		tv_perf_damaged(reader, HEADER_ATTR_SIZE,
 				"the header gives %llu bytes of events, of %llu bytes each", size,
@@ -166,6 +168,7 @@ void tv_perf_begin_part(struct tv_perf_reader *reader, struct tv_input *in,
 void tv_perf_begin(struct tv_perf_reader *reader, struct tv_input *in, struct tv_perf_info *info)
 {
 	struct tv_bytes header;
+	bool known;
 	u64 size;
 
 	tv_perf_begin_part(reader, in, info, "");
@@ -174,13 +177,14 @@ void tv_perf_begin(struct tv_perf_reader *reader, struct tv_input *in, struct tv
 	size = tv_get64(&header, HEADER_SIZE);
 	info->swapped = size > bswap_64(size);
 	size = MIN(size, bswap_64(size));
-	if (size == HEADER_FEATURES || size == FILE_HEADER_END)
+	/* Before there were features, the header ended where their bitmap now starts. */
+	known = size == PIPE_HEADER_END || size == HEADER_FEATURES || size == FILE_HEADER_END;
+	if (known)
 		header = view(reader, 0, size);
 
-	if (header.size < PIPE_HEADER_END ||
-	    (header.size < size && in->at_end && in->end < size && size <= FILE_HEADER_END)) {
+	if (header.size < (known ? size : PIPE_HEADER_END)) {
 		tv_perf_damaged(reader, in->end, "the file ends inside its header");
-	} else if (header.size != size) {
+	} else if (!known) {
 		tv_perf_damaged(reader, HEADER_SIZE, "the header gives its own size as %llu", size);
 	} else if (size == PIPE_HEADER_END) {
 		info->is_pipe = true;

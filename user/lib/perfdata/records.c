@@ -93,8 +93,8 @@ static void check_end(struct tv_perf_reader *reader)
 		tv_perf_damaged(reader, size, "the file ends %s the record at offset %llu",
 				size == reader->next || size < reader->last ? "before" : "inside",
 				size < reader->next ? reader->last : reader->next);
-	else if (reader->info->is_pipe && !reader->info->events.count)
-		tv_perf_damaged(reader, size, "the recording ends before its first event");
+	else if (reader->info->is_pipe && reader->last == size)
+		tv_perf_damaged(reader, size, "the recording ends before its first record");
 	reader->next = reader->end;
 }
 

@@ -62,6 +62,7 @@ struct tv_scan {
 	struct tv_perf_info info;
 	struct tv_scan_counts total;
 	u64 filtered_samples; /* dropped on purpose by BPF */
+	bool kernel_lost_samples; /* not all are known to be perf record's closing count */
 
 	const char *aux_format; /* "Intel PT", "Arm SPE", ..., or NULL if there is no such trace */
 	bool has_pt; /* and it was decoded */

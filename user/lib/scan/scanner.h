@@ -63,7 +63,7 @@ void tv_scanner_sum_up(struct tv_scanner *scanner);
 
 /* trace.c */
 void tv_scanner_describe_trace(struct tv_scanner *scanner, const struct tv_bytes *auxtrace_info);
-int tv_scanner_add_trace(struct tv_scanner *scanner, const struct tv_perf_record *auxtrace);
+int tv_scanner_add_trace(struct tv_scanner *scanner, const struct tv_perf_record *record);
 int tv_scanner_raw_trace(struct tv_scanner *scanner);
 /* Before the input is closed. */
 void tv_scanner_flush_traces(struct tv_scanner *scanner);

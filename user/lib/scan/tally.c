@@ -116,6 +116,21 @@ static void tally_aux(const struct tv_rule_ctx *ctx, const struct tv_bytes *reco
 	}
 }
 
+static void tally_lost_samples(struct tv_scan *scan, const struct tv_rule_ctx *ctx,
+			       const struct tv_perf_record *record, u64 time)
+{
+	const u64 lost = tv_get64(&record->bytes, 8);
+
+	if (record->misc & MISC_LOST_SAMPLES_BPF) {
+		add(&scan->filtered_samples, lost);
+		return;
+	}
+	tv_rule_lost_samples(ctx, lost);
+	/* perf record gives its closing count no time. */
+	if (time || !scan->info.events.first.trailer.time)
+		scan->kernel_lost_samples = true;
+}
+
 static void widen_span(struct tv_scan *scan, u64 time)
 {
 	if (time && time != ~0ULL) {
@@ -170,10 +185,8 @@ void tv_scanner_tally(struct tv_scanner *scanner, const struct tv_perf_record *r
 		tv_rule_lost_records(&ctx, 0, tv_get64(bytes, 16));
 	else if (type == PERF_RECORD_THROTTLE)
 		tv_rule_throttle(&ctx, 0);
-	else if (record->misc & MISC_LOST_SAMPLES_BPF)
-		add(&scan->filtered_samples, tv_get64(bytes, 8));
 	else
-		tv_rule_lost_samples(&ctx, tv_get64(bytes, 8));
+		tally_lost_samples(scan, &ctx, record, origin.time);
 }
 
 static void add_counts(struct tv_scan_counts *sum, const struct tv_scan_counts *counts)

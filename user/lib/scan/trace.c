@@ -232,17 +232,17 @@ static bool has_tail_at(struct tv_trace *trace, const struct auxtrace *aux, u64 
 /* How many of the record's first bytes the stream has had already. */
 static u64 overlap(struct tv_trace *trace, const struct auxtrace *aux)
 {
-	const u64 distance = trace->last.offset + trace->last.size - trace->nr_held - aux->offset;
+	u64 seen = trace->last.offset + trace->last.size - trace->nr_held - aux->offset;
 	u64 ring = 1;
 
-	if (!trace->scanner->scan->snapshot)
-		return aux->offset > trace->last.offset && has_tail_at(trace, aux, distance) ?
-			       distance :
-			       0;
-	while (ring < aux->size && ring << 1)
-		ring <<= 1;
-	ring = (distance - 1) % ring + 1;
-	return has_tail_at(trace, aux, ring) ? ring : 0;
+	if (trace->scanner->scan->snapshot) {
+		while (ring < aux->size && ring << 1)
+			ring <<= 1;
+		seen = (seen - 1) % ring + 1;
+	} else if (aux->offset <= trace->last.offset) {
+		return 0;
+	}
+	return has_tail_at(trace, aux, seen) ? seen : 0;
 }
 
 /* A full buffer stops the hardware in mid-packet, and it starts again with a PSB. */
@@ -334,6 +334,16 @@ static bool is_compressed(struct tv_scanner *scanner, const struct auxtrace *aux
 	return tv_get32(&magic, 0) == ZSTD_MAGICNUMBER;
 }
 
+/* The payload, less what the input lacks of it, and less the padding of the one before. */
+static u64 stored_size(const struct tv_trace *trace, const struct auxtrace *aux)
+{
+	const struct tv_input *in = trace->scanner->in;
+	const u64 padding = trace->last.offset + trace->last.size - aux->offset;
+	const u64 size = in->at_end ? MIN(aux->size, in->end - aux->at) : aux->size;
+
+	return padding <= MIN(MAX_PADDING, trace->last.size) ? size - MIN(size, padding) : size;
+}
+
 int tv_scanner_add_trace(struct tv_scanner *scanner, const struct tv_perf_record *record)
 {
 	const struct tv_bytes *bytes = &record->bytes;
@@ -346,21 +356,18 @@ int tv_scanner_add_trace(struct tv_scanner *scanner, const struct tv_perf_record
 				      record->payload_offset };
 	struct tv_scan *scan = scanner->scan;
 	struct tv_trace *trace;
-	u64 padding;
 
 	if (!aux.size)
 		return 0;
 	trace = find_trace(scanner, &id);
 	if (!trace)
 		return -1;
-	padding = trace->last.offset + trace->last.size - aux.offset;
-	trace->row->counts.aux_stored +=
-		aux.size - (padding <= MIN(MAX_PADDING, trace->last.size) ? padding : 0);
 	if (scan->has_pt)
 		feed_record(trace, &aux);
 	else if (is_compressed(scanner, &aux))
 		scanner->aux_sizes_unknown = true;
 	scan->aux_format = scan->aux_format ?: "unknown";
+	trace->row->counts.aux_stored += stored_size(trace, &aux);
 	trace->last = aux;
 	return 0;
 }
