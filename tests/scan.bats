@@ -19,13 +19,13 @@ field() {
 }
 
 need_perf() {
-	perf record -q -N -B -e cpu-clock:u -o probe.data true 2>/dev/null ||
+	perf record -q -N -B --no-bpf-event -e cpu-clock:u -o probe.data true 2>/dev/null ||
 		skip "perf cannot record here"
 }
 
 # record PERF_RECORD_OPTION...: a busy shell, for a tenth of a second or so.
 record() {
-	perf record -q -N -B -e cpu-clock:u "$@" -- bash -c 'for ((i = 0; i < 30000; i++)); do :; done'
+	perf record -q -N -B --no-bpf-event -e cpu-clock:u "$@" -- bash -c 'for ((i = 0; i < 30000; i++)); do :; done'
 }
 
 # stat_of RECORDING TYPE: perf's own count of those records.
@@ -135,6 +135,13 @@ stat_of() {
 	contains "$(<message)" "shrank"
 }
 
+@test "scan: a slow scan shows progress on a terminal, and nowhere else" {
+	mktrace default 3000000 >trace
+	slow='{ cat trace; sleep 0.7; cat trace; } | tracevet scan --json -'
+	contains "$(script -qc "$slow" /dev/null)" "scanned 4 MiB"
+	lacks "$(bash -c "$slow" 2>&1)" scanned
+}
+
 @test "scan: fresh recordings match perf's counts" {
 	need_perf
 	record -o plain --user-regs=ip,sp --sample-cpu
@@ -156,10 +163,10 @@ stat_of() {
 
 @test "scan: a recording whose recorder was stopped is lossy, or killed is damaged" {
 	need_perf
-	perf record -q -N -B -e cpu-clock:u -c 100000 -m 1 -o lossy -- bash -c \
+	perf record -q -N -B --no-bpf-event -e cpu-clock:u -c 100000 -m 1 -o lossy -- bash -c \
 		'kill -STOP $PPID; for ((i = 0; i < 50000; i++)); do :; done; kill -CONT $PPID; sleep 0.1'
 	equal "$(field '[.verdict, .perf.lost_records + .perf.lost_samples > 0]' lossy)" '["lossy",true]'
-	run -137 perf record -q -N -B -e cpu-clock:u -o killed -- bash -c 'kill -KILL $PPID'
+	run -137 perf record -q -N -B --no-bpf-event -e cpu-clock:u -o killed -- bash -c 'kill -KILL $PPID'
 	run -1 tracevet scan killed
 	contains "$output" "killed: damaged"
 	contains "$output" "offset $(stat -c %s killed): the header was never finished"

@@ -60,6 +60,7 @@ static void make_trace(struct trace *trace, size_t size)
 	struct tv_pt_stream *scalar = result_begin(&trace->want);
 	struct pt_result libipt;
 
+	check(size);
 	trace->size = size;
 	trace->bytes = make_pt(kind, size, random_next(&seed));
 	for (size_t n = random_below(&seed, 4) ? random_size(7) : 0; n; n--)
