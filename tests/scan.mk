@@ -7,7 +7,7 @@ $(addprefix $O/tests/,unit/pt_packets unit/pt_scan unit/perfdata tools/mktrace t
 $O/tests/unit/kernel_simde.o: user/lib/pt/kernel.c tests/scan.mk Makefile
 	$(call say,CC)
 	@mkdir -p $(@D)
-	$Q$(CC) $(TV_CPPFLAGS) $(WARNINGS) -Wno-psabi -O1 -fPIC -DSIMDE_NO_INLINE \
+	$Q$(CC) $(TV_CPPFLAGS) $(WARNINGS) -Wno-psabi -O1 -fPIC -DSIMDE_NO_INLINE -DKEEP_LOOPS \
 		-DSIMDE_ENABLE_NATIVE_ALIASES -include simde/x86/avx512.h \
 		-DLAYER='"lib/pt/vec_avx512.h"' -DKERNEL=emulated_avx512 -MMD -MP -c -o $@ $<
 

@@ -154,7 +154,7 @@ static void round_of_threads(void)
 	struct trace traces[3];
 
 	for (size_t i = 0; i < ARRAY_SIZE(traces); i++)
-		make_trace(&traces[i], 1 + random_below(&seed, 3 << 19));
+		make_trace(&traces[i], 1 + random_below(&seed, 5 << 19));
 	check_threads(traces, ARRAY_SIZE(traces), 1);
 	check_threads(traces, ARRAY_SIZE(traces), 2);
 	check_threads(traces, ARRAY_SIZE(traces), 3 + random_below(&seed, TV_PT_MAX_THREADS - 2));

@@ -26,6 +26,17 @@
 #define NR_PAIRS 7 /* of counted classes */
 #define NIBBLE_MAX 15
 
+/* With sanitizers, clang takes minutes over the unrolled loops. */
+#ifdef KEEP_LOOPS
+enum {
+	UNROLL = 1
+};
+#else
+enum {
+	UNROLL = 16
+};
+#endif
+
 #define hot static inline __attribute__((always_inline))
 
 typedef u16 wide __attribute__((vector_size(LANES)));
@@ -60,21 +71,21 @@ hot void transpose(vec *rows, const u8 *bytes, size_t lane_size)
 {
 	vec v[GROUP], zipped[GROUP];
 
-#pragma GCC unroll 16
+#pragma GCC unroll UNROLL
 	for (int i = 0; i < GROUP; i++)
 		v[i] = vec_gather(bytes + i * lane_size, GROUP * lane_size);
-#pragma GCC unroll 16
+#pragma GCC unroll UNROLL
 	for (int round = 0; round < 4; round++) {
-#pragma GCC unroll 16
+#pragma GCC unroll UNROLL
 		for (int i = 0; i < GROUP / 2; i++) {
 			zipped[2 * i] = vec_zip_low(v[i], v[i + GROUP / 2]);
 			zipped[2 * i + 1] = vec_zip_high(v[i], v[i + GROUP / 2]);
 		}
-#pragma GCC unroll 16
+#pragma GCC unroll UNROLL
 		for (int i = 0; i < GROUP; i++)
 			v[i] = zipped[i];
 	}
-#pragma GCC unroll 16
+#pragma GCC unroll UNROLL
 	for (int i = 0; i < GROUP; i++)
 		rows[i] = v[i];
 }
@@ -153,7 +164,7 @@ static void mark(struct tv_pt_chunk *chunk, const struct tv_pt_codes *codes)
 			memcpy(chunk->entry, &left, LANES);
 			nr_marks = 0;
 		}
-#pragma GCC unroll 16
+#pragma GCC unroll UNROLL
 		for (int i = 0; i < TV_TILE_ROWS; i++) {
 			vec *const row = rows + tile + i;
 			const struct row c = take_row(row[2]);
@@ -184,11 +195,11 @@ hot void count_rows(vec totals[2 * NR_PAIRS], const vec *rows, unsigned int nr_r
 	for (unsigned int row = 0; row < nr_rows; row++) {
 		const vec classes = rows[row] & 15;
 
-#pragma GCC unroll 16
+#pragma GCC unroll UNROLL
 		for (int i = 0; i < NR_PAIRS; i++)
 			pairs[i] += vec_lookup(vec_table(pair_at + GROUP - 1 - 2 * i), classes);
 	}
-#pragma GCC unroll 16
+#pragma GCC unroll UNROLL
 	for (int i = 0; i < NR_PAIRS; i++) {
 		totals[2 * i] += pairs[i] & 15;
 		totals[2 * i + 1] += pairs[i] >> 4;

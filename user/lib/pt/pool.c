@@ -13,11 +13,11 @@
 #include "lib/pt/lanes.h"
 #include "lib/pt/pool.h"
 
-#define JOB_SIZE (256 << 10)
-#define MAX_JOBS 64
-#define JOBS_PER_THREAD 8
+#define JOB_SIZE (512 << 10)
+#define MAX_JOBS TV_PT_MAX_THREADS
+#define JOBS_PER_THREAD 4
 #define LEAD_IN 96
-#define MAX_JOB_FINDINGS 512
+#define MAX_JOB_FINDINGS 2048
 
 /* Below this size it is faster to copy pieces together than to scan them apart. */
 #define SMALL_PIECE (32 << 10)

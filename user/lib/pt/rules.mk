@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 # kernel.c is built once more for each x86 vector layer; lanes.c picks one at run time.
 
+$O/user/lib/pt/kernel%o: TV_CFLAGS += $(if $(SANITIZE),-DKEEP_LOOPS)
+
 ifeq ($(MACHINE),x86_64)
 PT_KERNELS := $O/user/lib/pt/kernel_avx2.o $O/user/lib/pt/kernel_avx512.o
 PT_FLAGS_avx2 := -mavx2

@@ -28,11 +28,7 @@ static inline vec vec_gather(const u8 *bytes, size_t gap __attribute__((unused))
 static inline vec vec_lookup(vec table, vec index)
 {
 #ifdef __clang__
-	vec v = {};
-
-	for (int i = 0; i < LANES; i++)
-		v[i] = table[index[i]];
-	return v;
+	return __builtin_shufflevector(table, index);
 #else
 	return __builtin_shuffle(table, index);
 #endif
