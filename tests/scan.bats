@@ -42,7 +42,7 @@ stat_of() {
 }
 
 @test "scan: any number of threads gives the same result" {
-	unit pt_scan threads 3
+	unit pt_scan threads 6
 }
 
 @test "scan: the threads do not race" {

@@ -31,7 +31,7 @@ check_counts() {
 }
 
 has_isa() {
-	! tracevet scan --isa "$1" /dev/null 2>&1 | grep 'cannot run' >/dev/null
+	[[ $(tracevet scan --isa "$1" /dev/null 2>&1) != *'cannot run'* ]]
 }
 
 # bench_kind KIND TARGET [ONE_THREAD_TARGET]

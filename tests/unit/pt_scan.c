@@ -67,6 +67,9 @@ static void make_trace(struct trace *trace, size_t size)
 		damage(trace->bytes, size);
 	if (!random_below(&seed, 4))
 		trace->bytes[0] = 0;
+	/* A run of TSCs, in which a wrong guess at where packets start never heals. */
+	if (!random_below(&seed, 3))
+		memset(trace->bytes + size / 4, 0x19, size / 2);
 	tv_pt_stream_feed(scalar, trace->bytes, size, NULL);
 	tv_pt_stream_break(scalar, 0);
 

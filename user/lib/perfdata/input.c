@@ -90,15 +90,14 @@ int tv_input_close(struct tv_input *in, struct tv_error *err)
 	if (in->fd < 0)
 		return 0;
 	if (in->whole) {
-		shrank = !fstat(in->fd, &st) && (u64)st.st_size < in->end;
+		shrank = !fstat(in->fd, &st) && (size_t)st.st_size < mapping.size;
 		munmap(mapping.start, mapping.size);
-		mapping.size = 0;
 	}
 	close(in->fd);
 	free(in->buffer);
 	if (shrank)
-		return tv_fail(err, "%s shrank from %llu to %lld bytes during the scan", in->name,
-			       in->end, (long long)st.st_size);
+		return tv_fail(err, "%s shrank from %zu to %lld bytes during the scan", in->name,
+			       mapping.size, (long long)st.st_size);
 	if (in->whole && mapping.faulted)
 		return tv_fail(err, "%s shrank during the scan, or its disk failed", in->name);
 	errno = in->error;
@@ -149,6 +148,8 @@ void tv_input_release(struct tv_input *in, u64 offset)
 {
 	if (!in->whole || in->fd < 0)
 		return;
+	if (mapping.faulted) /* there are only zeros left to read */
+		in->end = 0;
 	while (MIN(offset, in->end) > in->released + RELEASE_STEP + RELEASE_LAG) {
 		madvise((u8 *)mapping.start + in->released, RELEASE_STEP, MADV_DONTNEED);
 		in->released += RELEASE_STEP;
