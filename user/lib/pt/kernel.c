@@ -96,7 +96,7 @@ hot struct row take_row(vec bytes)
 }
 
 /* The code of the packet that would start with bytes @a, @b and @c. */
-hot vec code_of(const struct tables *t, struct row a, struct row b, struct row c)
+hot vec code_of(const struct tables *t, struct row a, struct row b, struct row c, bool with_cyc)
 {
 	const vec bit2 = bit(a.bytes, 2);
 	vec even, odd, ext, cyc;
@@ -114,7 +114,7 @@ hot vec code_of(const struct tables *t, struct row a, struct row b, struct row c
 			 vec_select(bit2, vec_lookup(t->xd, a.high), vec_lookup(t->x9, a.high)),
 			 vec_select(bit2, t->x5, vec_lookup(t->x1, a.high)));
 	odd = vec_select(equals(a.bytes, 0x99), vec_lookup(t->mode, b.high), odd);
-	odd = vec_select(bit(a.bytes, 1), cyc, odd);
+	odd = vec_select(bit(a.bytes, 1), with_cyc ? cyc : splat(TV_CLASS_CHECK), odd);
 	return vec_select(a.odd, odd, even);
 }
 
@@ -142,7 +142,7 @@ hot void load_tables(struct tables *t, const struct tv_pt_codes *codes)
 		t->cyc[i] = splat(codes->cyc[i]);
 }
 
-static void mark(struct tv_pt_chunk *chunk, const struct tv_pt_codes *codes)
+hot void mark_rows(struct tv_pt_chunk *chunk, const struct tv_pt_codes *codes, bool with_cyc)
 {
 	const int nr_rows = chunk->nr_rows;
 	const u8 *const bytes = chunk->bytes;
@@ -173,7 +173,7 @@ static void mark(struct tv_pt_chunk *chunk, const struct tv_pt_codes *codes)
 			/* The hardware cannot follow so many streams. */
 			if (i % (TV_CACHE_LINE / LANES) == 0)
 				__builtin_prefetch(next_chunk + (tile + i) * LANES, 0, 2);
-			*row = advance(&left, code_of(&t, a, b, c));
+			*row = advance(&left, code_of(&t, a, b, c, with_cyc));
 			a = b;
 			b = c;
 			marked = vec_bits(equals(*row & 15, TV_CLASS_CHECK));
@@ -184,6 +184,14 @@ static void mark(struct tv_pt_chunk *chunk, const struct tv_pt_codes *codes)
 	}
 	memcpy(chunk->exit, &left, LANES);
 	chunk->nr_marks = nr_marks;
+}
+
+static void mark(struct tv_pt_chunk *chunk, const struct tv_pt_codes *codes)
+{
+	if (chunk->expect_cyc)
+		mark_rows(chunk, codes, true);
+	else
+		mark_rows(chunk, codes, false);
 }
 
 /* Counts up to 15 rows: a look-up turns one class of a pair into 0x01, and the other into 0x10. */

@@ -123,6 +123,7 @@ struct tv_pt_lanes *tv_pt_lanes_new(const struct tv_pt_kernel *kernel)
 	lanes = aligned_alloc(_Alignof(struct tv_pt_lanes), sizeof(*lanes));
 	if (lanes) {
 		lanes->kernel = kernel;
+		lanes->chunk.expect_cyc = true;
 		memset(lanes->doubts, 0, sizeof(lanes->doubts));
 		derive_codes(&lanes->codes);
 	}
@@ -276,6 +277,7 @@ bool tv_pt_lanes_pass(struct tv_pt_lanes *lanes, struct tv_pt_cursor *cur)
 {
 	const unsigned int nr_lanes = lanes->kernel->nr_lanes;
 	const size_t start = cur->pos, tile_size = nr_lanes * TV_TILE_ROWS;
+	const u64 *const cycs = &cur->stream->counts.packets[TV_PT(CYC)], cycs_before = *cycs;
 	struct tv_pt_chunk *chunk = &lanes->chunk;
 
 	if (cur->size - start < tile_size + TV_PT_MAX_SIZE)
@@ -294,6 +296,7 @@ bool tv_pt_lanes_pass(struct tv_pt_lanes *lanes, struct tv_pt_cursor *cur)
 	for (unsigned int lane = 0; lane < nr_lanes; lane++)
 		settle_lane(lanes, lane);
 	count_cells(lanes);
+	chunk->expect_cyc = *cycs != cycs_before;
 	if (lanes->settled < lanes->size)
 		cur->pos = start + lanes->size + (chunk->exit[nr_lanes - 1] >> 4);
 	return true;
