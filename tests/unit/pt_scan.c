@@ -58,22 +58,22 @@ static void make_trace(struct trace *trace, size_t size)
 {
 	const char *kind = trace_kinds[random_below(&seed, ARRAY_SIZE(trace_kinds) - 1)].name;
 	struct tv_pt_stream *scalar = result_begin(&trace->want);
+	u8 *bytes = make_pt(kind, size, random_next(&seed));
 	struct pt_result libipt;
 
-	check(size);
-	trace->size = size;
-	trace->bytes = make_pt(kind, size, random_next(&seed));
 	for (size_t n = random_below(&seed, 4) ? random_size(7) : 0; n; n--)
-		damage(trace->bytes, size);
+		damage(bytes, size);
 	if (!random_below(&seed, 4))
-		trace->bytes[0] = 0;
+		bytes[0] = 0;
 	/* A run of TSCs, in which a wrong guess at where packets start never heals. */
 	if (!random_below(&seed, 3))
-		memset(trace->bytes + size / 4, 0x19, size / 2);
-	tv_pt_stream_feed(scalar, trace->bytes, size, NULL);
+		memset(bytes + size / 4, 0x19, size / 2);
+	tv_pt_stream_feed(scalar, bytes, size, NULL);
 	tv_pt_stream_break(scalar, 0);
+	trace->bytes = bytes;
+	trace->size = size;
 
-	if (!oracle_scan(result_begin(&libipt), trace->bytes, size))
+	if (!oracle_scan(result_begin(&libipt), bytes, size))
 		return;
 	check_that(same_packets(&scalar->counts, &libipt.queue.stream.counts) &&
 			   trace->want.digest == libipt.digest,

@@ -33,6 +33,7 @@ struct tv_scanner {
 	struct tv_tsc_clock clock;
 	struct tv_pt_pool *pool;
 	void *traces; /* a tsearch() tree, by index */
+	struct tv_trace *recent_traces[256]; /* a cache before it */
 	struct tv_trace *newest_trace;
 };
 

@@ -291,7 +291,8 @@ static size_t hold_end(struct tv_trace *trace, const u8 *bytes, size_t size, boo
 	}
 	if (size) {
 		trace->nr_tail = MIN(size, TAIL_SIZE);
-		memcpy(trace->tail, bytes + size - trace->nr_tail, trace->nr_tail);
+		/* For memcpy(), GCC picks a string instruction that is slow to start. */
+		memmove(trace->tail, bytes + size - trace->nr_tail, trace->nr_tail);
 	}
 	return size;
 }
@@ -355,11 +356,15 @@ int tv_scanner_add_trace(struct tv_scanner *scanner, const struct tv_perf_record
 	const struct auxtrace aux = { tv_get64(bytes, 16), record->payload_size,
 				      record->payload_offset };
 	struct tv_scan *scan = scanner->scan;
+	struct tv_trace **recent =
+		&scanner->recent_traces[id.index % ARRAY_SIZE(scanner->recent_traces)];
 	struct tv_trace *trace;
 
 	if (!aux.size)
 		return 0;
-	trace = find_trace(scanner, &id);
+	if (!*recent || (*recent)->id.index != id.index)
+		*recent = find_trace(scanner, &id);
+	trace = *recent;
 	if (!trace)
 		return -1;
 	if (scan->has_pt)
