@@ -99,11 +99,11 @@ fill_kasan_kernel() {
 	mkdir "$dir/build" "$dir/modules"
 	tar -x -f "$dir/usr/src/linux-source-6.12.tar.xz" -C "$dir/build" --strip-components 1 --no-same-owner
 	rm -r "${dir:?}/usr"
-	fresh_make -C "$dir/build" tinyconfig >/dev/null
+	fresh_make -C "$dir/build" CROSS_COMPILE=x86_64-linux-gnu- tinyconfig >/dev/null
 	cat "$wanted" >>"$dir/build/.config"
-	fresh_make -C "$dir/build" olddefconfig &>/dev/null
+	fresh_make -C "$dir/build" CROSS_COMPILE=x86_64-linux-gnu- olddefconfig &>/dev/null
 	! grep ^CONFIG "$wanted" | grep -vxFf "$dir/build/.config" >&2 || die "these options did not take"
-	fresh_make -C "$dir/build" bzImage modules >&2
+	fresh_make -C "$dir/build" CROSS_COMPILE=x86_64-linux-gnu- bzImage modules >&2
 	ln -s build/arch/x86/boot/bzImage "$dir/image"
 }
 

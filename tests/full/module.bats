@@ -3,12 +3,12 @@
 load ../helpers
 
 on_kasan() {
-	run -0 vm --kernel kasan --timeout 7200 --copy "$ROOT/tests/guest" "${@:2}" -- ". guest/stress.bash; $1"
+	run -0 --separate-stderr vm --kernel kasan --timeout 7200 --copy "$ROOT/tests/guest" -- ". guest/stress.bash; $1"
 	echo "# ${lines[*]}" >&3
 }
 
 @test "ten minutes and 200 reloads of everything at once: no report, no leak, no total that falls" {
-	on_kasan 'stress 600 200' --smp 3
+	on_kasan 'stress 600 200'
 	[[ $output =~ readings=([0-9]+) ]]
 	above "${BASH_REMATCH[1]}" 200
 }

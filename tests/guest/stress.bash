@@ -26,11 +26,21 @@ fail_allocations() {
 	check_kernel
 }
 
-# Runs a command over and over. It may fail: CPUs and the module come and go under it.
+# Starting sleep(1) would take longer than most of these pauses.
+pause() {
+	read -r -t "$1" <>silence || :
+}
+
+await_module() {
+	until [ -e "$DEBUGFS/sources" ] || [ -e stop ]; do pause 0.2; done
+}
+
+# Runs a function over and over, out of step with the others. It may fail: CPUs and the module come
+# and go under it.
 keep() {
 	until [ -e stop ]; do
-		if "$@" >/dev/null 2>&1; then echo "$1" >>rounds; fi
-		sleep "$PAUSE"
+		if "$1" >/dev/null 2>&1; then echo "$1" >>rounds; fi
+		pause $((2 + RANDOM % 8))
 	done &
 }
 
@@ -48,28 +58,32 @@ kill_recorder() {
 }
 
 watch_job() {
+	await_module
 	tracevet run -- tracevet run -- lose ring --redirect --events 2 || [ $? = 1 ]
 }
 
 hotplug() {
-	echo 0 >/sys/devices/system/cpu/cpu2/online
-	sleep 1
-	echo 1 >/sys/devices/system/cpu/cpu2/online
+	echo 0 >/sys/devices/system/cpu/cpu1/online
+	pause 0.2
+	echo 1 >/sys/devices/system/cpu/cpu1/online
 }
 
 report() {
+	await_module
 	awk 'BEGIN { for (i = 0; i < 20; i++) { print "cuda", i + 1, 2, "p" int(rand() * 400); fflush() } }' >/dev/tracevet
 }
 
 read_files() {
+	await_module
 	cat "$DEBUGFS"/{cpus,programs,sources}
 }
 
 # Prints each total that fell within its epoch, then how many readings it compared.
 watch_totals() {
 	until [ -e stop ]; do
-		cat "$DEBUGFS/errors" 2>/dev/null || :
-		sleep 0.2
+		await_module
+		cat "$DEBUGFS/errors"{,} 2>/dev/null || :
+		pause 0.3
 	done | awk '
 		/^tracevet=/ { epoch = $3; readings++ }
 		/^domain=/ {
@@ -87,15 +101,17 @@ watch_totals() {
 stress() {
 	local reloads=0 workload workloads=(record trace kill_recorder watch_job hotplug report read_files)
 
-	PAUSE=3
+	mkfifo silence
 	load_test_pmu nmi=1 partial_every=3 period_us=5000
 	for workload in "${workloads[@]}"; do keep "$workload"; done
 	watch_totals >totals &
+	renice -n -10 -p $$ >/dev/null
 	for ((SECONDS = 0; SECONDS < $1 || reloads < $2; reloads++)); do
 		load_module
-		sleep 2
+		pause 0.7
 		# A job or a reporter holds the module for a moment.
-		until rmmod tracevet 2>/dev/null; do sleep 0.2; done
+		until rmmod tracevet 2>/dev/null; do pause 0.3; done
+		((reloads % 20)) || echo "reload $reloads at $SECONDS s" >&2
 	done
 	touch stop
 	wait
