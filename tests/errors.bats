@@ -37,6 +37,12 @@ counts() {
 	contains "$output" 'a "b"\x1b\xff'
 }
 
+@test "a program may be named like a header" {
+	sed -i 's/program=gdb/program="tracevet=errors"/' copy/programs
+	tracevet errors --from copy --save >saved
+	equal "$(counts --from saved)" "$(counts --from "$SAVED")"
+}
+
 @test "--since gives the difference, and failed opens and denominators are no finding" {
 	sed -i 's/count=24 /count=30 /; s/count=100 /count=104 /' copy/errors
 	equal "$(counts --from copy --since "$SAVED/errors")" 'aux_records=6 ENOENT=4'

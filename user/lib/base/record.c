@@ -36,12 +36,18 @@ static int split(struct tv_record *rec, char *p, struct tv_error *err)
 	return 0;
 }
 
+/* A header starts its line. Anywhere else the same words are data, such as a program's name. */
 static const char *find_header(const char *text, const char *file)
 {
 	char header[HEADER_SIZE];
+	const size_t len = snprintf(header, sizeof(header), "tracevet=%s", file);
 
-	snprintf(header, sizeof(header), "tracevet=%s", file);
-	return strcasestr(text, header);
+	for (; *text; text += strcspn(text, "\r\n")) {
+		text += strspn(text, BLANKS "\r\n");
+		if (!strncasecmp(text, header, len) && strchr(BLANKS "\r\n", text[len]))
+			return text;
+	}
+	return NULL;
 }
 
 bool tv_record_has_header(const struct tv_text *text, const char *file)
