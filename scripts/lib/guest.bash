@@ -32,21 +32,23 @@ guest_root() {
 kernel_suite() {
 	case $kernel in
 	6.1 | 6.1-rt | 6.12 | 6.12-rt | kasan) echo bookworm ;;
-	7.3 | 7.3-rt) echo trixie ;;
+	7.3 | 7.3.[0-9]*) echo trixie ;;
 	*) die "unknown kernel '$kernel'" ;;
 	esac
 }
 
-# Prints the package that depends on the current headers, whose own name changes with each update.
-headers_metapackage() {
-	local flavour=${DEBIAN_ARCH[$arch]/ppc64el/powerpc64le}
+# headers_package SUITE. Its name changes with each update, so a metapackage is asked for it.
+headers_package() {
+	local flavour=${DEBIAN_ARCH[$arch]/ppc64el/powerpc64le} meta
 
 	[[ $kernel != *-rt ]] || flavour=rt-$flavour
 	case $kernel in
-	6.12*) echo "linux-headers-6.12-$flavour" ;;
-	6.1*) echo "linux-headers-$flavour" ;;
-	*) echo "linux-headers-$flavour/trixie-backports" ;;
+	6.12*) meta=linux-headers-6.12-$flavour ;;
+	6.1*) meta=linux-headers-$flavour ;;
+	7.3) meta=linux-headers-$flavour/trixie-backports ;;
+	*) echo "linux-headers-$kernel+deb13-$flavour" && return ;;
 	esac
+	dependency "$1" "$arch" "$meta" '^linux-headers-[0-9]'
 }
 
 # Keeps, in DIR/modules, the modules that reach the guest's /usr and its ports, numbered in load order.
@@ -65,11 +67,10 @@ keep_boot_modules() {
 
 # Leaves DIR/image, DIR/build (for kbuild) and DIR/modules.
 fill_kernel() {
-	local dir=$1 suite meta headers release common kbuild image
+	local dir=$1 suite headers release common kbuild image
 
 	suite=$(kernel_suite)
-	meta=$(headers_metapackage)
-	headers=$(dependency "$suite" "$arch" "$meta" '^linux-headers-[0-9]')
+	headers=$(headers_package "$suite")
 	release=${headers#linux-headers-}
 	common=$(dependency "$suite" "$arch" "$headers" '^linux-headers-.*-common')
 	kbuild=$(dependency "$suite" "$arch" "$headers" '^linux-kbuild-')
@@ -82,6 +83,7 @@ fill_kernel() {
 	unpack "$dir" "$dir/debs" --exclude='*/kernel/'{sound,net,drivers/{net,gpu,media,scsi,staging}}
 	keep_boot_modules "$dir" "$release"
 
+	mkdir -p "$dir/boot"
 	ln -sr "$(find "$dir/boot" "$dir/usr/lib/modules" -type f -name 'vmlinu[xz]*' -print -quit)" "$dir/image"
 	ln -s "usr/src/$headers" "$dir/build"
 	sed -i "s|/usr/src/|${dir%.new}/usr/src/|" "$dir/build/Makefile"

@@ -3,19 +3,23 @@
 
 PERF_RECORD=(perf record -q -N -B --no-bpf-event)
 
-# stalled MS: a workload that stops its recorder and stays busy, faulting pages, for that long.
+# stalled FORKS: a workload that stops its recorder and then keeps busy, faulting pages.
 stalled() {
-	printf %s 'kill -STOP $PPID; end=$((${EPOCHREALTIME/.} + '"$1"'000))
-		while ((${EPOCHREALTIME/.} < end)); do : "$(:)"; done; kill -CONT $PPID'
+	printf %s 'kill -STOP $PPID; for ((i = 0; i < '"$1"'; i++)); do : "$(:)"; done; kill -CONT $PPID'
 }
 
-# Needs the test PMU, as intel_pt.
+# Needs the test PMU, as intel_pt. It writes at each switch of task, and 16 writes fill the buffer.
 lossy_pt_recording() {
-	"${PERF_RECORD[@]}" -o "$1" -e intel_pt//u --per-thread -m 64,2 -- bash -c "$(stalled 500)"
+	"${PERF_RECORD[@]}" -o "$1" -e intel_pt//u --per-thread -m 64,2 -- bash -c "$(stalled 40)"
 }
 
+# The ring is one page.
 lossy_sampling() {
-	"${PERF_RECORD[@]}" -o "$1" -e page-faults -c 1 -m 1 --call-graph dwarf,2048 -- bash -c "$(stalled 300)"
+	local page_kib
+
+	page_kib=$(awk '/^KernelPageSize/ { print $2; exit }' /proc/self/smaps)
+	"${PERF_RECORD[@]}" -o "$1" -e page-faults -c 1 -m 1 --data --sample-cpu -- \
+		bash -c "$(stalled $((20 + 2 * page_kib)))"
 }
 
 perf_aux_counts() {

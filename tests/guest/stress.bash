@@ -13,7 +13,7 @@ check_kernel() {
 	echo scan >/sys/kernel/debug/kmemleak
 	echo scan >/sys/kernel/debug/kmemleak
 	equal "$(head -c 8000 /sys/kernel/debug/kmemleak)" ''
-	grep -q 'debug_locks: *1' /proc/lockdep_stats
+	grep -q 'debug_locks: *1' /proc/lockdep_stats || fail 'lockdep has reported, or given up'
 }
 
 fail_allocations() {
