@@ -33,11 +33,11 @@ perf_packets() {
 
 @test "scan reads per-CPU trace from a pipe, and finds bad bytes" {
 	load_test_pmu period_us=10000
-	"${PERF_RECORD[@]}" -o - -e intel_pt//u -- bash -c "$(stalled 100)" >data
+	"${PERF_RECORD[@]}" -o - -e intel_pt//u -- bash -c "$(stalled 10)" >data
 	run -0 tracevet scan --json - < <(cat data)
 	contains "$output" '"psb":'
 	echo 2 >/sys/module/testpmu/parameters/bad_every
-	"${PERF_RECORD[@]}" -o data -e intel_pt//u -- bash -c "$(stalled 100)"
+	"${PERF_RECORD[@]}" -o data -e intel_pt//u -- bash -c "$(stalled 10)"
 	run -1 tracevet scan data
 	contains "$output" "data: damaged"
 	contains "$output" pte_bad_opc
