@@ -171,8 +171,8 @@ x86_cpuinfo() {
 	cd "$SHARED/facts"
 	# unnamed FILE AWK_PROGRAM DOMAIN: the values that the program prints and explain cannot name.
 	unnamed() {
-		awk -F'\t' "NR > 1 && $2" "$1" | tee "$BATS_TEST_TMPDIR/values" |
-			tracevet explain --json "$3" - | jq -r '.name // .core' |
+		awk -F'\t' "NR > 1 && $2" "$1" >"$BATS_TEST_TMPDIR/values"
+		tracevet explain --json "$3" - <"$BATS_TEST_TMPDIR/values" | jq -r '.name // .core' |
 			paste "$BATS_TEST_TMPDIR/values" - | awk -F'\t' '$2 == "null" || $2 == "" { print $1 }' |
 			xargs
 	}

@@ -187,8 +187,8 @@ const struct command cmd_scan = {
 	.summary = "tell whether recordings are whole",
 	.help = "Usage: tracevet scan [OPTION]... FILE...\n"
 		"\n"
-		"Calls each recording clean, lossy or damaged, and shows where the loss lies. FILE\n"
-		"is raw Intel PT, a perf.data, a --threads directory, or - for standard input.\n"
+		"Calls each recording clean, lossy or damaged, and shows where the loss lies.\n"
+		"FILE is raw Intel PT, a perf.data, a --threads directory, or - for stdin.\n"
 		"Exits 1 unless all are clean, and 2 if one cannot be read or is no trace.\n"
 		"\n"
 		"Options:\n"
