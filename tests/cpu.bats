@@ -172,6 +172,7 @@ x86_cpuinfo() {
 	# unnamed FILE AWK_PROGRAM DOMAIN: the values that the program prints and explain cannot name.
 	unnamed() {
 		awk -F'\t' "NR > 1 && $2" "$1" >"$BATS_TEST_TMPDIR/values"
+		# shellcheck disable=SC2094 # both only read it
 		tracevet explain --json "$3" - <"$BATS_TEST_TMPDIR/values" | jq -r '.name // .core' |
 			paste "$BATS_TEST_TMPDIR/values" - | awk -F'\t' '$2 == "null" || $2 == "" { print $1 }' |
 			xargs
