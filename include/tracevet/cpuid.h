@@ -56,14 +56,25 @@ static inline void tv_x86_set_vendor(struct tv_x86_id *id, const char *text, siz
 		memcpy(id->vendor, known->string, sizeof(id->vendor));
 }
 
-/* Strings are stored in registers low byte first, and every supported machine is little-endian. */
+#define TV_CPUID_ID_SIZE 12
+
+/* The string in three registers, each of which holds its first character in its low byte. */
+static inline const char *tv_cpuid_id(char text[TV_CPUID_ID_SIZE], u32 first, u32 second, u32 third)
+{
+	const u32 words[] = { first, second, third };
+	unsigned int i;
+
+	for (i = 0; i < TV_CPUID_ID_SIZE; i++)
+		text[i] = (char)(words[i / 4] >> i % 4 * 8);
+	return text;
+}
+
 static inline void tv_x86_set_hypervisor(struct tv_x86_id *id, const struct tv_cpuid_regs *regs)
 {
-	const u32 words[] = { regs->ebx, regs->ecx, regs->edx };
-	char text[sizeof(words)];
+	char text[TV_CPUID_ID_SIZE] = "";
 
-	memcpy(text, words, sizeof(text));
-	tv_x86_set_string(id->hypervisor, sizeof(id->hypervisor), text, sizeof(text));
+	tv_x86_set_string(id->hypervisor, sizeof(id->hypervisor),
+			  tv_cpuid_id(text, regs->ebx, regs->ecx, regs->edx), sizeof(text));
 }
 
 static inline void tv_cpuid_hypervisor(struct tv_x86_id *id, tv_cpuid_fn *query, void *ctx)
@@ -137,13 +148,10 @@ static inline void tv_cpuid_extended(struct tv_x86_id *id, tv_cpuid_fn *query, v
 static inline void tv_cpuid_identify(struct tv_x86_id *id, tv_cpuid_fn *query, void *ctx)
 {
 	struct tv_cpuid_regs first, regs;
-	u32 vendor[3];
+	char vendor[TV_CPUID_ID_SIZE] = "";
 
 	query(ctx, 0, 0, &first);
-	vendor[0] = first.ebx;
-	vendor[1] = first.edx;
-	vendor[2] = first.ecx;
-	tv_x86_set_vendor(id, (const char *)vendor, sizeof(vendor));
+	tv_x86_set_vendor(id, tv_cpuid_id(vendor, first.ebx, first.edx, first.ecx), sizeof(vendor));
 
 	query(ctx, 1, 0, &regs);
 	id->signature = regs.eax;
