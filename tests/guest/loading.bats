@@ -3,6 +3,7 @@
 load guest
 
 teardown() {
+	: >"$BATS_TEST_TMPDIR/stop"
 	unload_modules
 }
 

@@ -187,21 +187,26 @@ static void drain(struct perf_event_mmap_page *ring, struct seen *seen)
 	__atomic_store_n(&ring->data_tail, tail, __ATOMIC_RELEASE);
 }
 
-/* Runs the event until *@count reaches @goal, for 30 s at most. */
+/*
+ * Runs the event until *@count reaches @goal. It starts afresh each second, because the disabling
+ * that follows a truncation can come late, after the next start.
+ */
 static void record_until(int fd, struct perf_event_mmap_page *ring, struct seen *seen,
 			 const u64 *count, u64 goal)
 {
-	const time_t deadline = time(NULL) + 30;
+	for (int starts = 0; *count < goal; starts++) {
+		const time_t second = time(NULL);
 
-	ioctl(fd, PERF_EVENT_IOC_ENABLE, 0);
-	while (*count < goal) {
-		drain(ring, seen);
-		lost_by(&fd, 1); /* so that a kprobe on vfs_read() is busy on this very CPU */
-		if (time(NULL) > deadline)
+		if (starts == 30)
 			errx(2, "the loss did not come");
+		ioctl(fd, PERF_EVENT_IOC_ENABLE, 0);
+		while (*count < goal && time(NULL) == second) {
+			drain(ring, seen);
+			lost_by(&fd, 1); /* so that a kprobe on vfs_read() is busy on this CPU */
+		}
+		ioctl(fd, PERF_EVENT_IOC_DISABLE, 0);
+		drain(ring, seen);
 	}
-	ioctl(fd, PERF_EVENT_IOC_DISABLE, 0);
-	drain(ring, seen);
 }
 
 static void lose_throttle(void)
