@@ -56,25 +56,21 @@ static inline void tv_x86_set_vendor(struct tv_x86_id *id, const char *text, siz
 		memcpy(id->vendor, known->string, sizeof(id->vendor));
 }
 
-#define TV_CPUID_ID_SIZE 12
-
-/* The string in three registers, each of which holds its first character in its low byte. */
-static inline const char *tv_cpuid_id(char text[TV_CPUID_ID_SIZE], u32 first, u32 second, u32 third)
+/* Copies out the string in @nr_words registers, each of which starts with its low byte. */
+static inline void tv_cpuid_text(char *text, const u32 *words, unsigned int nr_words)
 {
-	const u32 words[] = { first, second, third };
 	unsigned int i;
 
-	for (i = 0; i < TV_CPUID_ID_SIZE; i++)
+	for (i = 0; i < 4 * nr_words; i++)
 		text[i] = (char)(words[i / 4] >> i % 4 * 8);
-	return text;
 }
 
 static inline void tv_x86_set_hypervisor(struct tv_x86_id *id, const struct tv_cpuid_regs *regs)
 {
-	char text[TV_CPUID_ID_SIZE] = "";
+	char text[12] = "";
 
-	tv_x86_set_string(id->hypervisor, sizeof(id->hypervisor),
-			  tv_cpuid_id(text, regs->ebx, regs->ecx, regs->edx), sizeof(text));
+	tv_cpuid_text(text, (const u32[]){ regs->ebx, regs->ecx, regs->edx }, 3);
+	tv_x86_set_string(id->hypervisor, sizeof(id->hypervisor), text, sizeof(text));
 }
 
 static inline void tv_cpuid_hypervisor(struct tv_x86_id *id, tv_cpuid_fn *query, void *ctx)
@@ -126,16 +122,20 @@ static inline void tv_cpuid_features(struct tv_x86_id *id, u32 max_leaf, tv_cpui
 
 static inline void tv_cpuid_extended(struct tv_x86_id *id, tv_cpuid_fn *query, void *ctx)
 {
-	struct tv_cpuid_regs max, regs, brand[3];
+	struct tv_cpuid_regs max, regs;
+	char brand[3 * sizeof(regs)] = "";
 	u32 i;
 
 	/* A CPU that has no extended leaves answers with its highest basic leaf. */
 	query(ctx, TV_LEAF_EXTENDED, 0, &max);
 	if (max.eax >> 16 != TV_LEAF_EXTENDED >> 16 || max.eax < TV_LEAF_BRAND + 2)
 		return;
-	for (i = 0; i < ARRAY_SIZE(brand); i++)
-		query(ctx, TV_LEAF_BRAND + i, 0, &brand[i]);
-	tv_x86_set_string(id->brand, sizeof(id->brand), (const char *)brand, sizeof(brand));
+	for (i = 0; i < 3; i++) {
+		query(ctx, TV_LEAF_BRAND + i, 0, &regs);
+		tv_cpuid_text(brand + i * sizeof(regs),
+			      (const u32[]){ regs.eax, regs.ebx, regs.ecx, regs.edx }, 4);
+	}
+	tv_x86_set_string(id->brand, sizeof(id->brand), brand, sizeof(brand));
 
 	if (tv_x86_vendor(id) == TV_X86_AMD && max.eax >= TV_LEAF_AMD_CORE_TYPE &&
 	    query(ctx, TV_LEAF_AMD_CORE_TYPE, 0, &regs) && regs.eax & TV_AMD_EAX_HETEROGENEOUS) {
@@ -148,10 +148,11 @@ static inline void tv_cpuid_extended(struct tv_x86_id *id, tv_cpuid_fn *query, v
 static inline void tv_cpuid_identify(struct tv_x86_id *id, tv_cpuid_fn *query, void *ctx)
 {
 	struct tv_cpuid_regs first, regs;
-	char vendor[TV_CPUID_ID_SIZE] = "";
+	char vendor[12] = "";
 
 	query(ctx, 0, 0, &first);
-	tv_x86_set_vendor(id, tv_cpuid_id(vendor, first.ebx, first.edx, first.ecx), sizeof(vendor));
+	tv_cpuid_text(vendor, (const u32[]){ first.ebx, first.edx, first.ecx }, 3);
+	tv_x86_set_vendor(id, vendor, sizeof(vendor));
 
 	query(ctx, 1, 0, &regs);
 	id->signature = regs.eax;
