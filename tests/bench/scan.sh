@@ -59,7 +59,7 @@ bench_shapes() {
 			"$(ms 9 "tracevet scan data")" ms libipt "$libipt" 20
 	done
 	piped=$(ms 9 "sh -c 'cat raw | tracevet scan -'")
-	row "scan -" "$MIB MiB through a pipe" "$piped" ms "cat | cat" \
+	row "scan -" "$MIB MiB through a pipe" "$piped" ms "a bare pipe" \
 		"$(ms 9 "sh -c 'cat raw | cat'")" 0.8
 	row "scan -" "$MIB MiB through a pipe" "$piped" ms libipt "$libipt"
 	mktrace pipe 2000000 "${CPUS[@]}" >data
