@@ -63,7 +63,7 @@ static unsigned int show_zeros(struct seq_file *seq, const struct tv_row *rows,
 
 	for (unsigned int i = 0; i < nr_rows && rows[i].key.domain == TV_DOMAIN_PERF; i++)
 		present |= BIT(rows[i].key.code);
-	for (u16 code = 0; code < TV_NR_PERF_COUNTERS; code++) {
+	for (u32 code = 0; code < TV_NR_PERF_COUNTERS; code++) {
 		tv_source_read(tv_source_of(TV_DOMAIN_PERF, code), &source);
 		if (present & BIT(code) || source.reason[0])
 			continue;
