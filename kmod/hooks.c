@@ -81,15 +81,31 @@ static void on_call(unsigned long ip, unsigned long parent_ip, struct ftrace_ops
 	rcu_read_unlock();
 }
 
-static bool attach(struct hook *hook)
+/*
+ * When ftrace_set_filter() runs out of memory it can return 0 with an empty filter, which matches
+ * every function. A hash's contents are private, but all empty ones are the same object.
+ */
+static int set_filter(struct ftrace_ops *ops, const char *function)
 {
 	unsigned char name[32]; /* ftrace_set_filter() writes to it */
+	const int len = strscpy((char *)name, function, sizeof(name));
+	const int ret = ftrace_set_filter(ops, name, len, 1) ?: ftrace_set_notrace(ops, NULL, 0, 1);
+
+	if (ret)
+		return ret;
+	if (rcu_access_pointer(ops->func_hash->filter_hash) ==
+	    rcu_access_pointer(ops->func_hash->notrace_hash))
+		return -ENOMEM;
+	return 0;
+}
+
+static bool attach(struct hook *hook)
+{
 	int ret;
 
 	hook->ops.func = on_call;
 	hook->ops.flags = FTRACE_OPS_FL_PERMANENT | TV_FTRACE_ARG_FLAGS;
-	ret = strscpy((char *)name, hook->function, sizeof(name));
-	ret = ftrace_set_filter(&hook->ops, name, ret, 1);
+	ret = set_filter(&hook->ops, hook->function);
 	if (ret == -EINVAL) {
 		tv_source_fail(hook->source, "this kernel has no traceable %s()", hook->function);
 	} else {

@@ -30,7 +30,7 @@ int main(void)
 			err(2, "fail-nth");
 		/* What did load must work. */
 		if (!failed &&
-		    (system("lose ring >/dev/null; cat /sys/kernel/debug/tracevet/* >/dev/null 2>&1; rmmod tracevet")))
+		    (system("cat /sys/kernel/debug/tracevet/* >/dev/null 2>&1; exec rmmod tracevet")))
 			errx(1, "cannot unload after failing allocation %u", n);
 		if (strtoul(left, NULL, 10)) {
 			printf("refused=%u\nloaded=%u\n", refused, loaded);

@@ -19,6 +19,10 @@ check_kernel() {
 fail_allocations() {
 	echo N >/sys/kernel/debug/failslab/ignore-gfp-wait
 	echo 0 >/sys/kernel/debug/failslab/verbose
+	# Only allocations below the module's init function; the loader makes hundreds before it.
+	awk '$3 == "do_one_initcall" { print "0x" $1; getline; print "0x" $1; exit }' /proc/kallsyms >range
+	head -n 1 range >/sys/kernel/debug/failslab/require-start
+	tail -n 1 range >/sys/kernel/debug/failslab/require-end
 	# vmalloc() logs its failures with a backtrace, at the level of a warning.
 	dmesg -n 4
 	failing_load
