@@ -36,7 +36,7 @@ await() {
 }
 
 is_gone() {
-	[ ! -e "/proc/$1" ] || [[ $(<"/proc/$1/stat") == *") Z "* ]]
+	! grep -qs '^State:.[^Z]' "/proc/$1/status"
 }
 
 # counted NAME: the sum of that counter's rows.
