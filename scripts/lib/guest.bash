@@ -1,12 +1,31 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-# Fills the cache with what a guest needs: a kernel with its headers, and a /usr. Both act on the
-# globals arch and kernel.
+# Fills the cache with what a guest needs: an emulator, a kernel with its headers, and a /usr. The
+# last two follow the globals arch and kernel.
 # shellcheck disable=SC2154
 
 GUEST_PACKAGES=(busybox-static bash bats jq util-linux linux-perf libbpf-dev libzstd-dev
 	libmicrohttpd-dev)
 GUEST_PACKAGES_X86=(libipt2)
 GUEST_MODULES=(virtio_pci virtio_blk virtio_console squashfs)
+
+# Debian 12's QEMU 7.2 can keep a stale translation of code that one CPU patches while another runs
+# it. Opening perf events is then enough to crash a guest now and then, with "Oops: int3".
+fill_emulator() {
+	say "fetching Debian 13's QEMU"
+	download_with_dependencies "$1/debs" trixie "$(host_arch)" qemu-system-{x86,arm,ppc} libc-bin
+	unpack "$1" "$1/debs"
+}
+
+# Sets the array qemu to the command that runs qemu-system-$1, on the libraries that came with it.
+find_emulator() {
+	local usr=$CACHE/qemu/usr lib
+
+	cached "$CACHE/qemu" fill_emulator
+	lib=$usr/lib/${TRIPLET[$(host_arch)]}
+	# shellcheck disable=SC2034
+	qemu=(env "QEMU_MODULE_DIR=$lib/qemu" "$usr/bin/ld.so" --library-path "$lib"
+		"$usr/bin/qemu-system-$1" -L "$usr/share/qemu" -L "$usr/share/seabios")
+}
 
 # The root is the guest's /usr, as usr.img, and the cross compiler's sysroot.
 fill_root() {
