@@ -144,6 +144,13 @@ static bool end_transaction(struct tracer *tracer)
 	}
 	truncated = handle->aux_flags & PERF_AUX_FLAG_TRUNCATED;
 	perf_aux_output_end(handle, size);
+	/*
+	 * Linux 6.1 and 6.12 ask for the event to be disabled by storing the CPU's number, which on
+	 * CPU 0 asks for nothing. With PREEMPT_RT the task then never runs again: each time that it
+	 * is scheduled in, the full buffer wakes the irq_work thread, which preempts it.
+	 */
+	if (truncated)
+		tracer->event->pending_disable = 1;
 	return !truncated;
 }
 
