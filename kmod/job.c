@@ -33,8 +33,7 @@ static struct tv_job *job_at_or_above(const struct task_struct *task)
 	for (; task->pid && pid_alive(task); task = rcu_dereference(task->real_parent)) {
 		const struct pid *process = task->signal->pids[PIDTYPE_TGID];
 
-		hash_for_each_possible_rcu(jobs, job, node, (unsigned long)process)
-		{
+		hash_for_each_possible_rcu(jobs, job, node, (unsigned long)process) {
 			if (job->watcher == process)
 				return job;
 		}

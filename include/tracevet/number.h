@@ -37,4 +37,10 @@ static inline bool tv_parse_u64(const char *text, u64 *value)
 	return true;
 }
 
+/* For counts from a file, which may be made up: a sum must not wrap around to a small one. */
+static inline u64 tv_add_capped(u64 a, u64 b)
+{
+	return a + b < a ? ~0ULL : a + b;
+}
+
 #endif

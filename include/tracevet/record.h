@@ -14,6 +14,7 @@
 #include <tracevet/number.h>
 
 #define TV_FORMAT_VERSION 1
+#define TV_DEBUGFS_DIR "/sys/kernel/debug/tracevet"
 
 /* Both take the file's name first. A header's line may go on with more keys. */
 #define TV_HEADER_FMT "tracevet=%s format=%d"

@@ -2,7 +2,6 @@
 # For a guest under -icount shift=0: prints "PATH WITHOUT WITH", the instructions that each hooked
 # path takes without and with the module.
 set -eu
-bats_require_minimum_version() { :; }
 # shellcheck source=tests/guest/guest.bash
 . guest/guest.bash
 

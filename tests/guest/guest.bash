@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 # Loaded by every test that runs inside a guest. Starting a process is slow there, so the helpers
 # keep to the shell. A test file leaves no module loaded and no setting changed.
-bats_require_minimum_version 1.5.0
+[ -z "${BATS_VERSION-}" ] || bats_require_minimum_version 1.5.0
 
 # shellcheck source=tests/guest/assert.bash
 . "${BASH_SOURCE[0]%/*}/assert.bash"

@@ -2,7 +2,6 @@
 # For the kasan guest. The kernel's reports fail the run by themselves; this adds leaks, lockdep
 # giving up, and totals that fall.
 set -eu
-bats_require_minimum_version() { :; }
 # shellcheck source=tests/guest/guest.bash
 . guest/guest.bash
 

@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Loads and attaches counters.bpf.c, and reads its rows. */
 #include <errno.h>
-#include <fcntl.h>
 #include <malloc.h>
 #include <stdlib.h>
 #include <sys/param.h>
-#include <time.h>
 #include <unistd.h>
 
 #include <bpf/bpf.h>
@@ -14,13 +12,14 @@
 
 #include "bpf/linger.h"
 #include "bpf/rows.h"
+#include "lib/base/clock.h"
 #include "lib/base/plugin.h"
+#include "lib/base/sysfs.h"
 #include "lib/counters/feed.h"
 #include "user/bpf/counters.skel.h"
 
 #define KERNEL_BTF "/sys/kernel/btf/vmlinux"
 #define KPROBES_SWITCH "/sys/kernel/debug/kprobes/enabled"
-#define NSEC_PER_SEC 1000000000ULL
 
 /* Events that have a ring buffer, at any one time. */
 #define MIN_RINGS 32768
@@ -271,20 +270,6 @@ static void *producer_open(unsigned int flags, struct tv_error *err)
 	return bpf;
 }
 
-/* The switch stops kprobes without a word to their users. */
-static bool kprobes_are_off(void)
-{
-	const int fd = open(KPROBES_SWITCH, O_RDONLY | O_CLOEXEC);
-	char state;
-	bool off;
-
-	if (fd < 0)
-		return false;
-	off = read(fd, &state, 1) == 1 && state == '0';
-	close(fd);
-	return off;
-}
-
 static int read_hook(const struct producer *bpf, size_t i, struct tv_source *source,
 		     struct tv_error *err)
 {
@@ -301,7 +286,8 @@ static int read_hook(const struct producer *bpf, size_t i, struct tv_source *sou
 	if (run(bpf->skel->progs.count_kprobe_misses, bpf_link__fd(attached->link), err))
 		return -1;
 	source->missed += bpf->skel->bss->kprobe_missed;
-	if (kprobes_are_off())
+	/* The switch stops kprobes without a word to their users. */
+	if (!tv_sysfs_number(KPROBES_SWITCH, 1))
 		give_up(source, "kprobes are switched off in %s", KPROBES_SWITCH);
 	return 0;
 }
@@ -325,7 +311,7 @@ static int read_rows(const struct producer *bpf, struct tv_counters *set, struct
 
 	clock_gettime(CLOCK_REALTIME, &now);
 	set->time = now.tv_sec;
-	boot_ns = now.tv_sec * NSEC_PER_SEC + now.tv_nsec - bss->harvest_ns;
+	boot_ns = now.tv_sec * TV_NS_PER_S + now.tv_nsec - bss->harvest_ns;
 
 	for (u32 i = 0; i < bss->nr_rows && i < MAX_ROWS; i++) {
 		const struct row *from = &bss->rows[i];
@@ -338,7 +324,7 @@ static int read_rows(const struct producer *bpf, struct tv_counters *set, struct
 		if (!row)
 			return tv_fail(err, "counters: %m");
 		row->count = count;
-		row->last = (boot_ns + from->last_ns) / NSEC_PER_SEC;
+		row->last = (boot_ns + from->last_ns) / TV_NS_PER_S;
 		if (row->domain == TV_DOMAIN_PERF)
 			snprintf(row->pmu, sizeof(row->pmu), "%s", tv_pmu_label(from->key.pmu));
 		if (bpf->flags & TV_FEED_PROGRAMS)

@@ -6,11 +6,10 @@
 
 #include "cli/commands.h"
 #include "cli/counters_view.h"
+#include "lib/base/clock.h"
 #include "lib/counters/feed.h"
 #include "lib/counters/prometheus.h"
 #include "lib/counters/snapshot.h"
-
-#define NS_PER_S 1000000000LL
 
 enum output {
 	OUTPUT_TABLE,
@@ -152,8 +151,8 @@ static void sleep_until_next(struct timespec *tick, s64 interval_ns)
 {
 	const s64 ns = tick->tv_nsec + interval_ns;
 
-	tick->tv_sec += ns / NS_PER_S;
-	tick->tv_nsec = ns % NS_PER_S;
+	tick->tv_sec += ns / TV_NS_PER_S;
+	tick->tv_nsec = ns % TV_NS_PER_S;
 	clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, tick, NULL);
 }
 
@@ -212,7 +211,7 @@ static int set_option(struct request *req, int option)
 		if ((*end && strcmp(end, "s") != 0) || !(seconds >= 0.01 && seconds <= 86400))
 			return cli_usage_error("--interval takes 0.01 to 86400 seconds, not '%s'",
 					       optarg);
-		req->interval_ns = (s64)(seconds * NS_PER_S);
+		req->interval_ns = (s64)(seconds * TV_NS_PER_S);
 		return 0;
 	default:
 		if (req->output && req->output != (enum output)option)

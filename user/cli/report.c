@@ -5,8 +5,8 @@
 #include <tracevet/report.h>
 
 #include "cli/commands.h"
+#include "lib/base/sysfs.h"
 #include "lib/counters/module.h"
-#include "lib/host/sysfs.h"
 
 static int run_report(int argc, char **argv)
 {

@@ -2,13 +2,13 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <sys/param.h>
-#include <time.h>
 #include <unistd.h>
 
 #include <tracevet/number.h>
 
 #include "cli/commands.h"
 #include "cli/scan/view.h"
+#include "lib/base/clock.h"
 #include "lib/counters/module.h"
 #include "lib/pt/pool.h"
 
@@ -23,25 +23,17 @@
 struct request {
 	struct tv_scan_options options;
 	bool json, report;
-	u64 progress_due; /* in ms */
+	s64 progress_due; /* in ms */
 	bool progress_shown;
 };
-
-static u64 now_ms(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
 
 static void show_progress(void *context, u64 done, u64 size)
 {
 	struct request *request = context;
 
-	if (now_ms() < request->progress_due)
+	if (tv_clock_ms() < request->progress_due)
 		return;
-	request->progress_due = now_ms() + PROGRESS_PERIOD_MS;
+	request->progress_due = tv_clock_ms() + PROGRESS_PERIOD_MS;
 	request->progress_shown = true;
 	if (size)
 		fprintf(stderr, "\rscanned %llu of %llu MiB (%llu%%)", done >> 20, size >> 20,
@@ -75,7 +67,7 @@ static int scan_one(struct request *request, const char *path)
 	struct tv_scan scan;
 	int status;
 
-	request->progress_due = now_ms() + PROGRESS_DELAY_MS;
+	request->progress_due = tv_clock_ms() + PROGRESS_DELAY_MS;
 	request->progress_shown = false;
 	status = tv_scan_path(&scan, path, &request->options, &err);
 	if (request->progress_shown)

@@ -8,7 +8,6 @@
 #include "lib/base/escape.h"
 #include "lib/counters/feed.h"
 #include "lib/doctor/diagnosis.h"
-#include "lib/host/trials.h"
 
 #define INDENT 2
 

@@ -103,8 +103,7 @@ static int prober_add(int fd, const struct tv_contents *contents, struct tv_erro
 		return tv_fail(err, "cannot keep it open: %m");
 
 	/* Probes on a file that was since written over would run the instructions it used to have. */
-	for_each_runtime(runtime)
-	{
+	for_each_runtime(runtime) {
 		if (runtime->device == file.st_dev && runtime->inode == file.st_ino) {
 			detach_from_dead();
 			release_if_idle(runtime);
@@ -157,8 +156,7 @@ static int prober_attach(u32 number, pid_t pid, u16 program, struct tv_error *er
 		recent[1] = recent[0];
 		recent[0] = number;
 	}
-	for_each_runtime(runtime)
-	{
+	for_each_runtime(runtime) {
 		if (runtime->number != recent[1])
 			release_if_idle(runtime);
 	}
@@ -198,8 +196,7 @@ static void prober_close(void)
 {
 	while (attachments)
 		detach(&attachments);
-	for_each_runtime(runtime)
-	{
+	for_each_runtime(runtime) {
 		release_if_idle(runtime);
 		close(runtime->fd);
 	}

@@ -11,8 +11,9 @@
 
 #include <microhttpd.h>
 
-#include "daemon/clock.h"
 #include "daemon/http.h"
+#include "lib/base/clock.h"
+#include "lib/base/message.h"
 #include "lib/base/plugin.h"
 
 #define MAX_CLIENTS 256
@@ -61,7 +62,7 @@ static enum MHD_Result on_request(void *state, struct MHD_Connection *connection
 	struct client *client =
 		MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)
 			->socket_context;
-	const s64 now = clock_ms();
+	const s64 now = tv_clock_ms();
 
 	if (*body_size || !client)
 		return MHD_NO;
@@ -93,7 +94,7 @@ static void on_connection(void *state, struct MHD_Connection *connection, void *
 	} else if (code == MHD_CONNECTION_NOTIFY_STARTED && http->nr_clients < MAX_CLIENTS) {
 		for (client = http->clients; client->connection; client++)
 			;
-		*client = (struct client){ connection, clock_ms() };
+		*client = (struct client){ connection, tv_clock_ms() };
 		*context = client;
 		http->nr_clients++;
 	}
@@ -108,7 +109,7 @@ static void evict_slowest(const struct http *http)
 		if (client->since_ms < slowest->since_ms)
 			slowest = client;
 	}
-	if (clock_ms() - slowest->since_ms >= GRACE_MS)
+	if (tv_clock_ms() - slowest->since_ms >= GRACE_MS)
 		shutdown(MHD_get_connection_info(slowest->connection,
 						 MHD_CONNECTION_INFO_CONNECTION_FD)
 				 ->connect_fd,
@@ -151,30 +152,20 @@ static int replace_metrics(struct http *http, int fd)
 	if (http->metrics)
 		MHD_destroy_response(http->metrics);
 	http->metrics = response;
-	http->metrics_ms = clock_ms();
+	http->metrics_ms = tv_clock_ms();
 	return 0;
 }
 
 /* Returns 1, or 0 at the end of the channel, or -1. */
 static int receive_metrics(struct http *http, int channel, struct tv_error *err)
 {
-	union http_control control;
-	char byte;
-	struct iovec iov = { &byte, 1 };
-	struct msghdr message = {
-		.msg_iov = &iov,
-		.msg_iovlen = 1,
-		.msg_control = &control,
-		.msg_controllen = sizeof(control),
-	};
-	const ssize_t got = recvmsg(channel, &message, 0);
 	int fd, ret = 1;
+	char byte;
 
-	if (!got)
+	if (!tv_message_receive(channel, &byte, 1, &fd))
 		return 0;
-	if (got < 0 || !CMSG_FIRSTHDR(&message))
+	if (fd < 0)
 		return tv_fail(err, "cannot receive the metrics");
-	memcpy(&fd, CMSG_DATA(&control.header), sizeof(fd));
 	if (replace_metrics(http, fd))
 		ret = tv_fail(err, "cannot read the metrics: %m");
 	close(fd);

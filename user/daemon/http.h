@@ -6,21 +6,16 @@
 #ifndef TV_DAEMON_HTTP_H
 #define TV_DAEMON_HTTP_H
 
-#include <sys/socket.h>
-
 #include "lib/base/error.h"
 
 #define HTTP_PLUGIN "tracevet-http.so"
 #define HTTP_SYMBOL "tv_http_server"
 
-/* A message on the channel is one byte, with a memfd that holds the new metrics. */
-union http_control {
-	struct cmsghdr header;
-	char space[CMSG_SPACE(sizeof(int))];
-};
-
 struct http_server {
-	/* Serves until @channel closes. Metrics older than @max_age seconds are refused. */
+	/*
+	 * Serves until @channel closes. A message there is one byte, with a memfd that holds the new
+	 * metrics. Those older than @max_age seconds are refused.
+	 */
 	int (*serve)(int listener, int channel, unsigned int max_age, struct tv_error *err);
 };
 

@@ -13,11 +13,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "daemon/clock.h"
 #include "daemon/listener.h"
 #include "daemon/options.h"
 #include "daemon/publish.h"
 #include "daemon/watch.h"
+#include "lib/base/clock.h"
 #include "lib/base/escape.h"
 
 /* A reading like the last is published this seldom. Readers put up with two that fail to come. */
@@ -80,7 +80,7 @@ static void log_trouble(struct tv_error *last, const struct tv_error *trouble)
 
 static void refresh(struct daemon *daemon)
 {
-	const s64 now = clock_ms();
+	const s64 now = tv_clock_ms();
 	struct tv_error trouble = { "" };
 	struct tv_counters set = { 0 };
 

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include <err.h>
+#include <fcntl.h>
 #include <grp.h>
 #include <linux/capability.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -13,6 +15,7 @@
 #include "daemon/http.h"
 #include "daemon/server.h"
 #include "lib/base/escape.h"
+#include "lib/base/message.h"
 #include "lib/base/plugin.h"
 
 #define NOBODY 65534
@@ -56,6 +59,7 @@ int server_start(struct server *server, int listener, unsigned int max_age, stru
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
 		return tv_fail(err, "cannot start the HTTP server: %m");
 	shutdown(ends[0], SHUT_RD);
+	fcntl(ends[0], F_SETFL, O_NONBLOCK);
 	pid = fork();
 	if (!pid) {
 		close(ends[0]);
@@ -73,26 +77,12 @@ int server_start(struct server *server, int listener, unsigned int max_age, stru
 /* If this fails the server keeps the text that it has, and refuses it once it is old. */
 void server_publish(const struct server *server, const struct document *metrics)
 {
-	union http_control control = {
-		.header = { .cmsg_len = CMSG_LEN(sizeof(int)),
-			    .cmsg_level = SOL_SOCKET,
-			    .cmsg_type = SCM_RIGHTS },
-	};
-	char byte = 0;
-	struct iovec iov = { &byte, 1 };
-	const struct msghdr message = {
-		.msg_iov = &iov,
-		.msg_iovlen = 1,
-		.msg_control = &control,
-		.msg_controllen = sizeof(control),
-	};
 	const int fd = server->pid ? memfd_create(metrics->name, MFD_CLOEXEC) : -1;
 
 	if (fd < 0)
 		return;
-	memcpy(CMSG_DATA(&control.header), &fd, sizeof(fd));
 	if (!document_write(metrics, fd))
-		sendmsg(server->channel, &message, MSG_DONTWAIT | MSG_NOSIGNAL);
+		tv_message_send(server->channel, "", 1, fd);
 	close(fd);
 }
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include "daemon/watch.h"
-#include "daemon/clock.h"
+#include "lib/base/clock.h"
 #include "lib/counters/module.h"
 
 /* Loading BPF programs takes far more work than looking for the module. */
@@ -32,11 +32,11 @@ static int switch_to(struct watch *watch, enum tv_feed_flags kind, struct tv_cou
 
 static int switch_to_bpf(struct watch *watch, struct tv_counters *set)
 {
-	if (clock_ms() < watch->bpf_retry_ms)
+	if (tv_clock_ms() < watch->bpf_retry_ms)
 		return -1;
 	if (!switch_to(watch, TV_FEED_BPF, set, &watch->bpf_failure))
 		return 0;
-	watch->bpf_retry_ms = clock_ms() + BPF_RETRY_MS;
+	watch->bpf_retry_ms = tv_clock_ms() + BPF_RETRY_MS;
 	return -1;
 }
 

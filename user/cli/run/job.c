@@ -12,6 +12,7 @@
 
 #include "cli/cli.h"
 #include "cli/run/job.h"
+#include "lib/base/sysfs.h"
 
 #define STATUS_NOT_EXECUTABLE 126
 #define STATUS_NOT_FOUND 127
@@ -129,16 +130,7 @@ void job_step(struct job *job)
 /* Reads /proc/PID/stat as far as the parent's pid. Returns the ')' that ends the name, or NULL. */
 static const char *read_stat(pid_t pid, char text[static 128])
 {
-	ssize_t size;
-	int fd;
-
-	snprintf(text, 128, "/proc/%d/stat", pid);
-	fd = open(text, O_RDONLY | O_CLOEXEC);
-	if (fd < 0)
-		return NULL;
-	size = read(fd, text, 127);
-	close(fd);
-	text[size > 0 ? size : 0] = '\0';
+	tv_sysfs_read(text, 128, "/proc/%d/stat", pid);
 	return strrchr(text, ')');
 }
 

@@ -6,6 +6,7 @@
 
 #include "cli/run/job.h"
 #include "cli/run/watch.h"
+#include "lib/base/message.h"
 #include "lib/base/plugin.h"
 
 static int wake_on(const struct watch *watch, int fd)
@@ -147,13 +148,13 @@ static void serve(struct watch *watch, int connection)
 	struct tv_audit_message message;
 	int fd;
 
-	if (tv_audit_receive(connection, &message, &fd)) {
+	if (tv_message_receive(connection, &message, sizeof(message), &fd) == sizeof(message)) {
 		struct file *file = fd < 0 ? NULL : files_by_fd(&watch->libs.files, fd);
 		const int reply_fd = libraries_answer(&watch->libs, pid, &message, file, fd);
 
 		if (file)
 			note_announcement(watch, pid, file);
-		tv_audit_send(connection, &message, reply_fd);
+		tv_message_send(connection, &message, sizeof(message), reply_fd);
 	}
 	if (fd >= 0)
 		close(fd);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include <tracevet/codes.h>
+#include <tracevet/number.h>
 
 #include "lib/counters/counters.h"
 
@@ -71,12 +72,6 @@ static int compare_rows(const void *left, const void *right)
 	return order ? order : strcmp(a->function, b->function);
 }
 
-/* Only a made-up file could overflow, and then a sum must not come out small. */
-static u64 add_capped(u64 a, u64 b)
-{
-	return a + b < a ? ~0ULL : a + b;
-}
-
 void tv_counters_merge(struct tv_counters *set)
 {
 	struct tv_counter *kept = set->rows;
@@ -91,7 +86,7 @@ void tv_counters_merge(struct tv_counters *set)
 			*++kept = *row;
 			continue;
 		}
-		kept->count = add_capped(kept->count, row->count);
+		kept->count = tv_add_capped(kept->count, row->count);
 		if (row->last > kept->last)
 			kept->last = row->last;
 	}
@@ -111,9 +106,9 @@ void tv_counters_drop_programs(struct tv_counters *set)
 	tv_counters_merge(set);
 }
 
-static bool is_watched(const struct tv_counters *set, enum tv_perf_counter code)
+bool tv_counters_watch(const struct tv_counters *set, enum tv_domain domain, u32 code)
 {
-	const char *name = tv_source_name(tv_source_of(TV_DOMAIN_PERF, code));
+	const char *name = tv_source_name(tv_source_of(domain, code));
 	const struct tv_source *source = tv_counters_source(set, name);
 
 	return source && source->active;
@@ -128,7 +123,7 @@ int tv_counters_fill_zeros(struct tv_counters *set, struct tv_error *err)
 			present[row->code] = true;
 	}
 	for (u32 code = 0; code < TV_NR_PERF_COUNTERS; code++) {
-		if (!present[code] && is_watched(set, code) &&
+		if (!present[code] && tv_counters_watch(set, TV_DOMAIN_PERF, code) &&
 		    !tv_counters_add(set, TV_DOMAIN_PERF, code))
 			return tv_fail(err, "counters: %m");
 	}
@@ -184,7 +179,7 @@ u64 tv_counters_total(const struct tv_counters *set, enum tv_domain domain, u32 
 
 	tv_for_each_row(row, set) {
 		if (row->domain == domain && row->code == code && (!pmu || !strcmp(row->pmu, pmu)))
-			total = add_capped(total, row->count);
+			total = tv_add_capped(total, row->count);
 	}
 	return total;
 }
@@ -203,7 +198,7 @@ int tv_counters_check_watched(const struct tv_counters *set, struct tv_error *er
 bool tv_counters_see_loss(const struct tv_counters *set)
 {
 	for (u32 code = 0; code < TV_NR_PERF_COUNTERS; code++) {
-		if (is_watched(set, code))
+		if (tv_counters_watch(set, TV_DOMAIN_PERF, code))
 			return true;
 	}
 	return !set->nr_sources;

@@ -69,6 +69,9 @@ struct tv_counter *tv_counters_find(const struct tv_counters *set, const struct 
 /* Drops the program label and merges. */
 void tv_counters_drop_programs(struct tv_counters *set);
 
+/* Whether the source of that counter is active. */
+bool tv_counters_watch(const struct tv_counters *set, enum tv_domain domain, u32 code);
+
 /* Adds a zero row for each perf counter that has no row although its source is active. */
 int tv_counters_fill_zeros(struct tv_counters *set, struct tv_error *err);
 

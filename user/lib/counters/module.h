@@ -1,11 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* Where the module's files are, and how counts are handed to it. */
+/* Reads the module's counters, and hands counts to it. */
 #ifndef TV_COUNTERS_MODULE_H
 #define TV_COUNTERS_MODULE_H
 
 #include "lib/counters/feed.h"
-
-#define TV_DEBUGFS_DIR "/sys/kernel/debug/tracevet"
 
 extern const struct tv_producer tv_module_producer;
 

@@ -5,6 +5,7 @@
  * them, say where the counts came from; they appear on first use and so have a last-seen time.
  */
 #include <tracevet/codes.h>
+#include <tracevet/number.h>
 #include <tracevet/version.h>
 
 #include "lib/base/escape.h"
@@ -149,14 +150,6 @@ static void write_sources(FILE *out, const struct tv_counters *set)
 	}
 }
 
-static bool is_watched(const struct tv_counters *set, enum tv_domain domain, u32 code)
-{
-	const char *name = tv_source_name(tv_source_of(domain, code));
-	const struct tv_source *source = tv_counters_source(set, name);
-
-	return source && source->active;
-}
-
 static bool is_denominator(enum tv_domain domain, u32 code)
 {
 	return domain == TV_DOMAIN_PERF && !tv_is_finding(domain, code);
@@ -179,7 +172,7 @@ static void write_totals(FILE *out, const struct tv_counters *set)
 	tv_for_each_row(row, set) {
 		const struct tv_counter *next = row + 1;
 
-		total += row->count;
+		total = tv_add_capped(total, row->count);
 		if (next < set->rows + set->nr_rows && next->domain == row->domain &&
 		    !strcmp(next->name, row->name))
 			continue;
@@ -196,7 +189,7 @@ static void write_zeros(FILE *out, const struct tv_counters *set)
 		if (domain == TV_DOMAIN_CUDA)
 			continue;
 		for (const struct tv_code *code = tv_codes(domain); code->name; code++) {
-			if (is_watched(set, domain, code->number) &&
+			if (tv_counters_watch(set, domain, code->number) &&
 			    !is_denominator(domain, code->number) &&
 			    !tv_counters_total(set, domain, code->number, NULL))
 				write_total(out, domain, code->name, 0);
@@ -211,7 +204,7 @@ static void write_denominator(FILE *out, const struct tv_counters *set, u32 code
 	char detail[64];
 	struct sample s;
 
-	if (!total && !is_watched(set, TV_DOMAIN_PERF, code))
+	if (!total && !tv_counters_watch(set, TV_DOMAIN_PERF, code))
 		return;
 	family(out, name, "counter", help);
 	s = sample(out, name);

@@ -1,21 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* This machine's CPUs. An identity is only ever read on the CPU that it belongs to. */
-#include <sched.h>
-
 #include <tracevet/cpu_record.h>
 
-#include "lib/counters/module.h"
+#include "lib/cpu/mask.h"
 #include "lib/cpu/reader.h"
 
 #define SYSFS_CPU_DIR "/sys/devices/system/cpu/"
 #define CPU_LIST_LIMIT (1 << 20)
-
-/* The most that Linux can be built for. */
-#define KERNEL_MAX_CPUS 8192
-
-struct mask {
-	cpu_set_t sets[KERNEL_MAX_CPUS / CPU_SETSIZE];
-};
 
 /* The kernel emulates the privileged reads on arm64 and POWER. */
 static void identify_here(struct tv_cpu_id *id)
@@ -43,10 +34,7 @@ static void identify_here(struct tv_cpu_id *id)
 /* Fails for a CPU outside the cpuset, and for one that goes offline meanwhile. */
 static bool identify_on(unsigned int cpu, struct tv_cpu_id *id)
 {
-	struct mask only = {};
-
-	CPU_SET_S(cpu, sizeof(only), only.sets);
-	if (sched_setaffinity(0, sizeof(only), only.sets))
+	if (!tv_move_to_cpu(cpu))
 		return false;
 	identify_here(id);
 	return sched_getcpu() == (int)cpu;
@@ -76,31 +64,25 @@ static int add_cpu(struct tv_cpus *cpus, unsigned int cpu, const struct tv_cpus 
 static int add_listed(struct tv_cpus *cpus, const char *path, enum tv_slot_state state,
 		      struct tv_error *err)
 {
+	struct tv_cpu_mask listed;
 	struct tv_text list;
-	u32 cpu, last;
 	int ret = 0;
 
 	if (tv_text_load(&list, path, CPU_LIST_LIMIT, err))
 		return 0;
-	for (const char *p = list.next; !ret && tv_take_number(&p, 10, &cpu); p += *p == ',') {
-		last = cpu;
-		if (*p == '-') {
-			p++;
-			tv_take_number(&p, 10, &last);
-		}
-		for (; !ret && cpu <= last; cpu++) {
-			if (tv_cpu_state(cpus, cpu) == TV_SLOT_ABSENT)
-				ret = tv_cpus_add_unknown(cpus, cpu, state, err);
-		}
-	}
+	tv_cpu_mask_parse(&listed, list.next);
 	tv_text_free(&list);
+	tv_for_each_cpu(cpu, &listed) {
+		if (!ret && tv_cpu_state(cpus, cpu) == TV_SLOT_ABSENT)
+			ret = tv_cpus_add_unknown(cpus, cpu, state, err);
+	}
 	return ret;
 }
 
 static int visit_cpus(struct tv_cpus *cpus, struct tv_error *err)
 {
 	struct tv_cpus told = {};
-	struct mask allowed;
+	struct tv_cpu_mask allowed;
 	int ret = 0;
 
 	/* Asking for every CPU yields those that are online and in the cpuset. */
@@ -113,17 +95,15 @@ static int visit_cpus(struct tv_cpus *cpus, struct tv_error *err)
 #ifndef __aarch64__
 	tv_cpus_load(&told, "/proc/cpuinfo", err);
 #endif
-	for (unsigned int cpu = 0; !ret && cpu < KERNEL_MAX_CPUS; cpu++) {
-		if (CPU_ISSET_S(cpu, sizeof(allowed), allowed.sets))
-			ret = add_cpu(cpus, cpu, &told, err);
-	}
+	tv_for_each_cpu(cpu, &allowed)
+		ret = ret ?: add_cpu(cpus, cpu, &told, err);
 	tv_cpus_free(&told);
 	return ret;
 }
 
 int tv_cpus_probe(struct tv_cpus *cpus, struct tv_error *err)
 {
-	struct mask before;
+	struct tv_cpu_mask before;
 	int ret;
 
 	*cpus = (struct tv_cpus){ .source = TV_CPU_LIVE };

@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "lib/host/sysfs.h"
+#include "lib/base/sysfs.h"
 #include "lib/host/trials.h"
 #include "lib/regs/regs.h"
 

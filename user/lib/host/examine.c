@@ -6,9 +6,9 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "lib/base/sysfs.h"
 #include "lib/counters/module.h"
 #include "lib/cpu/cpus.h"
-#include "lib/host/sysfs.h"
 #include "lib/host/trials.h"
 
 #define SYSLOG_ACTION_READ_ALL 3

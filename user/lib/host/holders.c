@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "lib/host/sysfs.h"
+#include "lib/base/sysfs.h"
 #include "lib/host/trials.h"
 
 #define PERF_FILE "anon_inode:[perf_event]"

@@ -16,6 +16,8 @@
 
 #include "lib/base/text.h"
 
+#define TV_PMU_DIR "/sys/bus/event_source/devices"
+
 #define TV_HOST_MAX_CORES 16
 #define TV_HOST_MAX_TRACES 64
 #define TV_HOST_MAX_HOLDERS 8

@@ -3,15 +3,15 @@
 #include <errno.h>
 #include <glob.h>
 #include <limits.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "lib/base/clock.h"
+#include "lib/base/sysfs.h"
 #include "lib/cpu/cpus.h"
-#include "lib/host/sysfs.h"
+#include "lib/cpu/mask.h"
 #include "lib/host/trials.h"
 #include "lib/pt/stream.h"
 
@@ -22,9 +22,6 @@
 /* The work doubles until there is a trace, and one that stays empty has had a quarter second. */
 #define FIRST_WORK_NS 31250
 #define LAST_WORK_NS 128000000
-
-/* The affinity masks of a machine with TV_MAX_CPUS. */
-typedef cpu_set_t cpu_mask[TV_MAX_CPUS / CPU_SETSIZE];
 
 struct recorder {
 	int fd;
@@ -49,51 +46,23 @@ enum tv_tracer tv_tracer_of(const char *pmu)
 	return tracer;
 }
 
-/* Takes the next range from a list like "0-3,8". */
-static bool next_range(const char **list, unsigned long *first, unsigned long *last)
-{
-	char *end;
-
-	*first = *last = strtoul(*list, &end, 10);
-	if (end == *list)
-		return false;
-	if (*end == '-')
-		*last = strtoul(end + 1, &end, 10);
-	*list = end + (*end == ',');
-	return true;
-}
-
-static bool list_has(const char *list, unsigned long cpu)
-{
-	unsigned long first, last;
-
-	while (next_range(&list, &first, &last)) {
-		if (first <= cpu && cpu <= last)
-			return true;
-	}
-	return false;
-}
-
 #define NOT_COVERED (-1)
 #define UNREACHABLE (-2)
 
 /* Moves to a CPU that is in @cpus and in @covered, if that is not empty, and returns it. */
 static int move_to(const char *cpus, const char *covered)
 {
-	unsigned long first, last;
+	struct tv_cpu_mask wanted, allowed;
 	int result = NOT_COVERED;
 
-	while (next_range(&cpus, &first, &last)) {
-		for (unsigned long cpu = first; cpu <= last; cpu++) {
-			cpu_mask mask = {};
-
-			if (*covered && !list_has(covered, cpu))
-				continue;
-			CPU_SET_S(cpu, sizeof(mask), mask);
-			if (!sched_setaffinity(0, sizeof(mask), mask))
-				return cpu;
-			result = UNREACHABLE;
-		}
+	tv_cpu_mask_parse(&wanted, cpus);
+	tv_cpu_mask_parse(&allowed, *covered ? covered : cpus);
+	tv_for_each_cpu(cpu, &wanted) {
+		if (!tv_cpu_mask_has(&allowed, cpu))
+			continue;
+		if (tv_move_to_cpu(cpu))
+			return cpu;
+		result = UNREACHABLE;
 	}
 	return result;
 }
@@ -153,23 +122,15 @@ static void close_recorder(struct recorder *recorder)
 	close(recorder->fd);
 }
 
-static u64 now_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * 1000000000ULL + now.tv_nsec;
-}
-
 /*
  * Division is slow and has no branches, so the trace fits the smallest buffer, and the trial adds
  * nothing to the host's counters of loss.
  */
-static void work(u64 ns)
+static void work(s64 ns)
 {
 	volatile u64 quotient = 1;
 
-	for (const u64 start = now_ns(); now_ns() - start < ns;) {
+	for (const s64 start = tv_clock_ns(); tv_clock_ns() - start < ns;) {
 		for (int i = 0; i < 64; i++)
 			quotient = ~0ULL / quotient;
 	}
@@ -181,7 +142,7 @@ static u64 record(const struct recorder *recorder)
 	const __u64 *head = recorder->aux ? &recorder->ring->aux_head : &recorder->ring->data_head;
 	u64 bytes = 0;
 
-	for (u64 ns = FIRST_WORK_NS; !bytes && ns <= LAST_WORK_NS; ns *= 2) {
+	for (s64 ns = FIRST_WORK_NS; !bytes && ns <= LAST_WORK_NS; ns *= 2) {
 		ioctl(recorder->fd, PERF_EVENT_IOC_ENABLE, 0);
 		work(ns);
 		ioctl(recorder->fd, PERF_EVENT_IOC_DISABLE, 0);
@@ -277,10 +238,10 @@ static void try_pmu(struct tv_host *host, const char *pmu)
 
 void tv_host_try_traces(struct tv_host *host)
 {
-	cpu_mask affinity = {};
+	struct tv_cpu_mask affinity = {};
 	glob_t pmus;
 
-	sched_getaffinity(0, sizeof(affinity), affinity);
+	sched_getaffinity(0, sizeof(affinity), affinity.sets);
 	if (!glob(TV_PMU_DIR "/*", 0, NULL, &pmus)) {
 		for (size_t i = 0; i < pmus.gl_pathc; i++) {
 			const char *pmu = basename(pmus.gl_pathv[i]);
@@ -294,5 +255,5 @@ void tv_host_try_traces(struct tv_host *host)
 		}
 		globfree(&pmus);
 	}
-	sched_setaffinity(0, sizeof(affinity), affinity);
+	sched_setaffinity(0, sizeof(affinity), affinity.sets);
 }

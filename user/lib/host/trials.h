@@ -7,8 +7,6 @@
 
 #include "lib/host/host.h"
 
-#define TV_PMU_DIR "/sys/bus/event_source/devices"
-
 void tv_host_try_access(struct tv_host *host);
 void tv_host_try_traces(struct tv_host *host);
 void tv_host_find_holders(struct tv_host *host);

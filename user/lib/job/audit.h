@@ -98,10 +98,6 @@ struct tv_ipt_counts {
 /* Returns the address's length. */
 socklen_t tv_audit_address(struct sockaddr_un *address, const char *name);
 
-/* One message, with a descriptor unless @fd is -1. Both return false on failure. */
-bool tv_audit_send(int socket, const struct tv_audit_message *message, int fd);
-bool tv_audit_receive(int socket, struct tv_audit_message *message, int *fd);
-
 /* The shim's side: replaces the request in @message with the reply, and sets @reply_fd or -1. */
 bool tv_audit_ask(const char *name, struct tv_audit_message *message, int fd, int *reply_fd);
 

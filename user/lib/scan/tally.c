@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include <tracevet/number.h>
 #include <tracevet/rules.h>
 
 #include "lib/scan/scanner.h"
@@ -25,17 +26,10 @@ static const u8 marks[TV_NR_PERF_COUNTERS] = {
 	[TV_PERF_THROTTLE] = 1 << TV_MARK_THROTTLE,
 };
 
-/* Counts come from the file, and must not wrap around to a clean 0. */
-static void add(u64 *sum, u64 n)
-{
-	if (__builtin_add_overflow(*sum, n, sum))
-		*sum = ~0ULL;
-}
-
 static void tv_rule_count(const struct tv_rule_ctx *ctx,
 			  enum tv_domain domain __attribute__((unused)), u32 code, u64 n)
 {
-	add(&ctx->row->counts.perf[code], n);
+	ctx->row->counts.perf[code] = tv_add_capped(ctx->row->counts.perf[code], n);
 	if (marks[code] && ctx->place)
 		tv_timeline_mark(&ctx->row->timeline, ctx->place, marks[code]);
 }
@@ -109,7 +103,7 @@ static void tally_aux(const struct tv_rule_ctx *ctx, const struct tv_bytes *reco
 
 	tv_rule_aux(ctx, size, flags);
 	if (!(flags & PERF_AUX_FLAG_OVERWRITE))
-		add(&row->counts.aux_announced, size);
+		row->counts.aux_announced = tv_add_capped(row->counts.aux_announced, size);
 	if (flags & PERF_AUX_FLAG_TRUNCATED && row->truncated_at[0] != offset + size) {
 		row->truncated_at[1] = row->truncated_at[0];
 		row->truncated_at[0] = offset + size;
@@ -122,7 +116,7 @@ static void tally_lost_samples(struct tv_scan *scan, const struct tv_rule_ctx *c
 	const u64 lost = tv_get64(&record->bytes, 8);
 
 	if (record->misc & MISC_LOST_SAMPLES_BPF) {
-		add(&scan->filtered_samples, lost);
+		scan->filtered_samples = tv_add_capped(scan->filtered_samples, lost);
 		return;
 	}
 	tv_rule_lost_samples(ctx, lost);
@@ -193,10 +187,10 @@ static void add_counts(struct tv_scan_counts *sum, const struct tv_scan_counts *
 {
 	sum->samples += counts->samples;
 	for (unsigned int code = 0; code < TV_NR_PERF_COUNTERS; code++)
-		add(&sum->perf[code], counts->perf[code]);
-	add(&sum->aux_announced, counts->aux_announced);
-	add(&sum->aux_stored, counts->aux_stored);
-	add(&sum->aux_missing, counts->aux_missing);
+		sum->perf[code] = tv_add_capped(sum->perf[code], counts->perf[code]);
+	sum->aux_announced = tv_add_capped(sum->aux_announced, counts->aux_announced);
+	sum->aux_stored = tv_add_capped(sum->aux_stored, counts->aux_stored);
+	sum->aux_missing = tv_add_capped(sum->aux_missing, counts->aux_missing);
 	sum->overflows += counts->overflows;
 	sum->errors += counts->errors;
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /* Small files of /proc and /sys, any of which may be absent or forbidden. */
-#ifndef TV_HOST_SYSFS_H
-#define TV_HOST_SYSFS_H
+#ifndef TV_BASE_SYSFS_H
+#define TV_BASE_SYSFS_H
 
 #include <tracevet/types.h>
 

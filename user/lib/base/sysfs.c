@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "lib/host/sysfs.h"
+#include "lib/base/sysfs.h"
 
 bool tv_sysfs_read(char *buf, size_t size, const char *path_fmt, ...)
 {
