@@ -91,6 +91,7 @@ counted() {
 }
 
 @test "totals stand when the CPU that counted them goes offline" {
+	taskset -c 0 lose aux >/dev/null
 	save before
 	seen=$(taskset -c 1 lose aux)
 	echo 0 >/sys/devices/system/cpu/cpu1/online

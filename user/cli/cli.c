@@ -94,10 +94,10 @@ void cli_wrap(FILE *out, unsigned int indent, const char *text)
 			fprintf(out, "\n%*s", (int)indent, "");
 			column = indent;
 		} else if (column > indent) {
-			putc(' ', out);
+			putc_unlocked(' ', out);
 			column++;
 		}
-		fwrite(text, 1, len, out);
+		fwrite_unlocked(text, 1, len, out);
 		column += len;
 		text += len + strspn(text + len, " ");
 	}

@@ -43,7 +43,7 @@ static void add_share(struct table *table, u64 part, u64 whole)
 	const double percent = whole ? 100.0 * (double)part / (double)whole : 0;
 
 	if (!whole)
-		table_cell(table, "%s", "");
+		table_text(table, "");
 	else if (percent < 0.1)
 		table_cell(table, "<0.1%% of %llu", whole);
 	else
@@ -55,18 +55,18 @@ static void add_row(struct table *table, const struct tv_counters *set,
 {
 	char age[DURATION_SIZE];
 
-	table_cell(table, "%s", tv_domain_name(row->domain));
-	table_cell(table, "%s", row->name);
-	table_cell(table, "%s", row->pmu);
-	table_cell(table, "%s", row->program);
-	table_cell(table, "%s", row->function);
+	table_text(table, tv_domain_name(row->domain));
+	table_text(table, row->name);
+	table_text(table, row->pmu);
+	table_text(table, row->program);
+	table_text(table, row->function);
 	table_cell(table, "%llu", row->count);
 	add_share(table, row->count, denominator(set, row));
 	if (row->last && set->time)
 		table_cell(table, "%s ago",
 			   format_duration(age, set->time > row->last ? set->time - row->last : 0));
 	else
-		table_cell(table, "%s", "");
+		table_text(table, "");
 }
 
 static void print_note(FILE *out, enum colour colour, const char *label, const char *text)

@@ -10,14 +10,14 @@ static void tracing_cell(struct table *table, const struct tv_cpus *cpus,
 	char list[32];
 
 	if (id->arch == TV_ARCH_X86 && !cpus->pt_unknown) {
-		table_cell(table, id->x86.pt ? "Intel PT" : "none");
+		table_text(table, id->x86.pt ? "Intel PT" : "none");
 	} else if (id->arch == TV_ARCH_ARM && id->arm.has_dfr0) {
 		snprintf(list, sizeof(list), "%s%s%s", tv_arm_spe(id->arm.dfr0) ? ", SPE" : "",
 			 tv_arm_trace_unit(id->arm.dfr0) ? ", trace unit" : "",
 			 tv_arm_trbe(id->arm.dfr0) ? ", TRBE" : "");
-		table_cell(table, "%s", *list ? list + strlen(", ") : "none");
+		table_text(table, *list ? list + strlen(", ") : "none");
 	} else {
-		table_cell(table, "%s", "");
+		table_text(table, "");
 	}
 }
 
@@ -41,11 +41,11 @@ void cpu_types_print(FILE *out, const struct tv_cpus *cpus, unsigned int indent)
 	for (unsigned int i = 0; i < cpus->nr_types; i++) {
 		const struct tv_core_type *type = &cpus->types[i];
 
-		table_cell(&table, "%s", type->cpus);
+		table_text(&table, type->cpus);
 		table_cell(&table, "%u", type->count);
-		table_cell(&table, "%s", tv_cpu_vendor(&type->id) ?: "unknown");
-		table_cell(&table, "%s", tv_cpu_name(&type->id) ?: "unknown");
-		table_cell(&table, "%s", tv_cpu_core(&type->id) ?: "");
+		table_text(&table, tv_cpu_vendor(&type->id) ?: "unknown");
+		table_text(&table, tv_cpu_name(&type->id) ?: "unknown");
+		table_text(&table, tv_cpu_core(&type->id) ?: "");
 		table_cell(&table, "0x%x", tv_cpu_raw_id(&type->id));
 		tracing_cell(&table, cpus, &type->id);
 	}

@@ -34,23 +34,29 @@ void table_begin(struct table *table, const char *const *headings)
 		err(EXIT_CANNOT_TELL, "table");
 }
 
-void table_cell(struct table *table, const char *fmt, ...)
+void table_text(struct table *table, const char *text)
 {
 	unsigned int *widest = &table->widths[table->column];
-	char raw[CELL_SIZE], text[CELL_SIZE];
-	unsigned int width;
+	char escaped[CELL_SIZE];
+	const unsigned int width = width_of(tv_escape(escaped, sizeof(escaped), text));
+
+	if (width && !*widest)
+		*widest = width_of(title(table, table->column));
+	if (width > *widest)
+		*widest = width;
+	fwrite_unlocked(escaped, 1, strlen(escaped) + 1, table->stream);
+	table->column = table->column + 1 < table->nr_columns ? table->column + 1 : 0;
+}
+
+void table_cell(struct table *table, const char *fmt, ...)
+{
+	char text[CELL_SIZE];
 	va_list args;
 
 	va_start(args, fmt);
-	vsnprintf(raw, sizeof(raw), fmt, args);
+	vsnprintf(text, sizeof(text), fmt, args);
 	va_end(args);
-	width = width_of(tv_escape(text, sizeof(text), raw));
-	if (width && width < width_of(title(table, table->column)))
-		width = width_of(title(table, table->column));
-	if (width > *widest)
-		*widest = width;
-	fwrite(text, 1, strlen(text) + 1, table->stream);
-	table->column = (table->column + 1) % table->nr_columns;
+	table_text(table, text);
 }
 
 /* Spaces are owed until text follows them, so that no line ends in any. */
@@ -64,7 +70,9 @@ static void print_cell(const struct table *table, FILE *out, unsigned int column
 		return;
 	slack = table->widths[column] - width_of(text);
 	if (*text) {
-		fprintf(out, "%*s%s", (int)(*owed + (right ? slack : 0)), "", text);
+		for (unsigned int n = *owed + (right ? slack : 0); n; n--)
+			putc_unlocked(' ', out);
+		fputs_unlocked(text, out);
 		*owed = GAP + (right ? 0 : slack);
 	} else {
 		*owed += GAP + slack;

@@ -21,6 +21,7 @@ struct table {
 /* @headings ends with NULL. A heading that starts with '>' marks a right-aligned column. */
 void table_begin(struct table *table, const char *const *headings);
 /* Cells fill the rows from left to right. */
+void table_text(struct table *table, const char *text);
 void table_cell(struct table *table, const char *fmt, ...) __printf(2, 3);
 /* Prints the table, if it has any rows, and frees it. */
 void table_end(struct table *table, FILE *out, unsigned int indent);

@@ -57,10 +57,10 @@ void query_answer(struct query *query, const struct answer *answer)
 	if (query->json) {
 		print_json(query, answer);
 	} else if (!query->value) {
-		table_cell(&query->table, "%s", answer->id ? answer->id : "");
-		table_cell(&query->table, "%s", answer->name ? answer->name : "");
-		table_cell(&query->table, "%s", answer->blame ? answer->blame : "");
-		table_cell(&query->table, "%s", answer->text);
+		table_text(&query->table, answer->id ? answer->id : "");
+		table_text(&query->table, answer->name ? answer->name : "");
+		table_text(&query->table, answer->blame ? answer->blame : "");
+		table_text(&query->table, answer->text);
 	} else {
 		print_heading(query, answer);
 		print_paragraph(INDENT, answer->text);

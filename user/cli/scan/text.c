@@ -168,7 +168,7 @@ static void count_cell(struct table *table, u64 count, u64 total)
 	if (total)
 		table_cell(table, "%llu", count);
 	else
-		table_cell(table, "%s", "");
+		table_text(table, "");
 }
 
 static void strip_cell(struct table *table, const struct tv_scan *scan,
@@ -180,7 +180,7 @@ static void strip_cell(struct table *table, const struct tv_scan *scan,
 	tv_timeline_render(&row->timeline, scan->first, scan->last, cells, STRIP_WIDTH);
 	for (size_t i = 0; i < STRIP_WIDTH; i++)
 		strip[i] = cells[i] ? marks[__builtin_ctz(cells[i])].letter : '.';
-	table_cell(table, "%s", strip);
+	table_text(table, strip);
 }
 
 static u64 count_of(const struct tv_scan_counts *counts, enum tv_mark mark)
@@ -201,7 +201,7 @@ static void losses_cell(struct table *table, const struct tv_scan_counts *counts
 	}
 	if (counts->aux_missing)
 		list_add(&list, "M %llu", counts->aux_missing);
-	table_cell(table, "%s", list.text);
+	table_text(table, list.text);
 }
 
 static void print_rows(const struct tv_scan *scan)
@@ -221,7 +221,7 @@ static void print_rows(const struct tv_scan *scan)
 	for (size_t i = 0; i < scan->nr_rows; i++) {
 		const struct tv_scan_row *row = scan->rows[i];
 
-		table_cell(&table, "%s", owner_name(name, row->cpu, row->tid, scan));
+		table_text(&table, owner_name(name, row->cpu, row->tid, scan));
 		count_cell(&table, row->counts.samples, total->samples);
 		count_cell(&table, row->counts.perf[TV_PERF_AUX_RECORDS],
 			   total->perf[TV_PERF_AUX_RECORDS]);
@@ -243,12 +243,12 @@ static void print_findings(const struct tv_scan *scan)
 	for (size_t i = 0; i < scan->nr_findings; i++) {
 		const struct tv_scan_finding *finding = &scan->findings[i];
 
-		table_cell(&table, "%s", tv_scan_finding_name(finding));
+		table_text(&table, tv_scan_finding_name(finding));
 		table_cell(&table, "%s",
 			   owner_name(name, finding->stream.cpu, finding->stream.tid, scan));
 		table_cell(&table, "0x%llx", finding->pt.offset);
 		if (finding->pt.tsc == TV_PT_NO_TSC)
-			table_cell(&table, "none");
+			table_text(&table, "none");
 		else
 			table_cell(&table, "0x%llx", finding->pt.tsc);
 	}

@@ -38,18 +38,15 @@ const char *tv_escape(char *buf, size_t size, const char *text)
 	size_t used = 0;
 
 	while (*text) {
-		const size_t len = tv_utf8_length(text);
+		size_t len = (u8)*text < 0x80 ? 1 : tv_utf8_length(text);
 		const bool literal = len && *text != '\\' && !is_control((const u8 *)text);
 
 		if (used + (literal ? len : 4) >= size)
 			break;
-		if (literal) {
-			memcpy(buf + used, text, len);
-			used += len;
-			text += len;
-		} else {
+		if (!literal)
 			used += sprintf(buf + used, "\\x%02x", (u8)*text++);
-		}
+		while (literal && len--)
+			buf[used++] = *text++;
 	}
 	buf[used] = '\0';
 	return buf;
