@@ -45,6 +45,22 @@ cached() {
 	[ -d "$1" ] || locked "$1.lock" fill_once "$@"
 }
 
+# on_all_cores FUNCTION ITEM...: calls it for each item, one a core at a time. Fails if any call does.
+on_all_cores() {
+	local cores item pid pids=() status=0
+
+	cores=$(nproc)
+	for item in "${@:2}"; do
+		[ "$(jobs -rp | wc -l)" -lt "$cores" ] || wait -n || :
+		"$1" "$item" &
+		pids+=($!)
+	done
+	for pid in "${pids[@]}"; do
+		wait "$pid" || status=1
+	done
+	return "$status"
+}
+
 # A make of its own, whatever make is running this script.
 fresh_make() {
 	env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL make -s --no-print-directory -j"$(nproc)" "$@"
