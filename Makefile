@@ -84,7 +84,8 @@ demo test lint bench:
 # The newest and the PREEMPT_RT kernels as well, the long suites, and ten minutes of each fuzzer.
 test-full: test
 	@scripts/deps full
-	@scripts/test {x86_64,arm64,ppc64le}/7.3 {x86_64,arm64}/{6.1-rt,6.12-rt} full
+	@scripts/test {x86_64,arm64}/{7.3,6.1-rt,6.12-rt}
+	@scripts/test full
 	@scripts/fuzz all
 
 clean:

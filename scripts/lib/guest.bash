@@ -51,23 +51,26 @@ guest_root() {
 kernel_suite() {
 	case $kernel in
 	6.1 | 6.1-rt | 6.12 | 6.12-rt | kasan) echo bookworm ;;
-	7.3 | 7.3.[0-9]*) echo trixie ;;
+	7.3) echo trixie ;;
 	*) die "unknown kernel '$kernel'" ;;
 	esac
 }
 
-# headers_package SUITE. Its name changes with each update, so a metapackage is asked for it.
+# headers_package SUITE. Its name changes with each update. In backports, the metapackage that has
+# the name moves on to each new kernel.
 headers_package() {
-	local flavour=${DEBIAN_ARCH[$arch]/ppc64el/powerpc64le} meta
+	local flavour=${DEBIAN_ARCH[$arch]/ppc64el/powerpc64le}
 
 	[[ $kernel != *-rt ]] || flavour=rt-$flavour
 	case $kernel in
-	6.12*) meta=linux-headers-6.12-$flavour ;;
-	6.1*) meta=linux-headers-$flavour ;;
-	7.3) meta=linux-headers-$flavour/trixie-backports ;;
-	*) echo "linux-headers-$kernel+deb13-$flavour" && return ;;
+	6.12*) dependency "$1" "$arch" "linux-headers-6.12-$flavour" '^linux-headers-[0-9]' ;;
+	6.1*) dependency "$1" "$arch" "linux-headers-$flavour" '^linux-headers-[0-9]' ;;
+	*)
+		# An update's headers can come out before its signed image.
+		in_suite "$1" "$arch" apt-cache pkgnames "linux-binary-$kernel." | grep "+deb13-$flavour$" |
+			sort -V | sed -n '$s/binary/headers/p' || die "Debian $1 has no Linux $kernel for $arch"
+		;;
 	esac
-	dependency "$1" "$arch" "$meta" '^linux-headers-[0-9]'
 }
 
 # Keeps, in DIR/modules, the modules that reach the guest's /usr and its ports, numbered in load order.
