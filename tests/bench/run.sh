@@ -57,15 +57,19 @@ bench_cuda() {
 # The least of three, since emulation only ever adds noise.
 bench_guest() {
 	cat >"$WORK/guest.sh" <<-'END'
-		best() {
+		times_of() {
 			for _ in 1 2 3; do
 				start=${EPOCHREALTIME/./}
 				"$@" >/dev/null 2>&1
 				echo $(((${EPOCHREALTIME/./} - start) / 1000))
-			done | sort -n | head -n 1
+			done
+		}
+		best() {
+			times_of "$@" | sort -n | head -n 1
 		}
 		alone=$(best ./static fail)
 		echo "$(($(best tracevet run ./static fail) - alone)) run, through BPF"
+		echo "$(($(times_of tracevet run ./static fail | sort -n | tail -n 1) - alone)) run, through BPF, worst of three in a row"
 		insmod tracevet.ko
 		for option in '' ' --ipt' ' --cuda'; do
 			echo "$(($(best tracevet run $option ./static fail) - alone)) run$option"
