@@ -49,7 +49,7 @@ static inline u32 tv_midr_revision(u32 midr)
 }
 
 /* The whole table, ended by an empty name. */
-static inline const struct tv_arm_part *tv_arm_parts(void)
+TV_ONE_COPY(const struct tv_arm_part *tv_arm_parts(void))
 {
 	enum {
 		ANY = TV_ARM_ANY_VARIANT

@@ -14,7 +14,7 @@ struct tv_code {
 };
 
 /* Returns a domain's codes, in rising order and ended by a NULL name. */
-static inline const struct tv_code *tv_codes(enum tv_domain domain)
+TV_ONE_COPY(const struct tv_code *tv_codes(enum tv_domain domain))
 {
 #define TV_CODE(number, name, ...) { number, name },
 	static const struct tv_code perf[] = {

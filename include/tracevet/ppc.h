@@ -17,7 +17,7 @@ struct tv_pvr {
 };
 
 /* The whole table, ended by an empty name. */
-static inline const struct tv_pvr *tv_pvrs(void)
+TV_ONE_COPY(const struct tv_pvr *tv_pvrs(void))
 {
 	static const struct tv_pvr pvrs[] = {
 #define TV_PVR(...) { __VA_ARGS__ },

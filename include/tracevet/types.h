@@ -29,4 +29,16 @@ typedef __s64 s64;
 #define __printf(fmt, args) __attribute__((format(printf, fmt, args)))
 #endif
 
+/*
+ * Defines a function that holds a large table. In user code the linker keeps one copy of it: a copy
+ * for each file would be paged in, or relocated, at every start.
+ */
+#if defined(__KERNEL__) || defined(__bpf__)
+#define TV_ONE_COPY(prototype) static inline prototype
+#else
+#define TV_ONE_COPY(prototype) \
+	prototype;             \
+	__attribute__((weak)) prototype
+#endif
+
 #endif

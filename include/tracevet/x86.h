@@ -137,7 +137,7 @@ static inline const char *tv_x86_vendor_string(enum tv_x86_vendor vendor)
 }
 
 /* The whole table, ended by TV_X86_OTHER like the next two. */
-static inline const struct tv_x86_model *tv_x86_models(void)
+TV_ONE_COPY(const struct tv_x86_model *tv_x86_models(void))
 {
 	enum {
 		ANY = TV_X86_ANY_STEPPING
@@ -157,7 +157,7 @@ static inline const struct tv_x86_model *tv_x86_models(void)
 	return models;
 }
 
-static inline const struct tv_x86_hybrid *tv_x86_hybrids(void)
+TV_ONE_COPY(const struct tv_x86_hybrid *tv_x86_hybrids(void))
 {
 	static const struct tv_x86_hybrid hybrids[] = {
 #define TV_X86_HYBRID(vendor, ...) { TV_X86_##vendor, __VA_ARGS__ },
