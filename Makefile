@@ -37,11 +37,10 @@ programs = $(patsubst %.c,$O/%,$(wildcard $1))
 # $(link) makes a program of its prerequisites and its own LDLIBS; $(call link,-shared) a plugin.
 define link
 $(call say,LD)
-$Q$(CC) $(TV_CFLAGS) $(TV_LDFLAGS) $1 -o $@ $(filter %.o,$^) $(filter %.a,$^) $(LDLIBS) $(LIB_LDLIBS)
+$Q$(CC) $(TV_CFLAGS) $(TV_LDFLAGS) $1 -o $@ $(filter %.o,$^) $(filter %.a,$^) $(LDLIBS)
 endef
 
 LIB := $O/libtracevet.a
-LIB_LDLIBS := -lzstd
 PROGRAMS := $O/tracevet
 UNIT_PROGRAMS := $(call programs,tests/unit/*.c)
 TEST_PROGRAMS := $(call programs,tests/tools/*.c)

@@ -2,6 +2,7 @@
 
 $(addprefix $O/tests/,unit/pt_packets unit/pt_scan unit/perfdata tools/mktrace tools/iptscan): \
 	LDLIBS += -lipt
+$O/tests/unit/perfdata: LDLIBS += -lzstd
 
 # The AVX-512 layer on SIMDe's emulation of its intrinsics, so that any CPU can test it.
 $O/tests/unit/kernel_simde.o: user/lib/pt/kernel.c tests/scan.mk Makefile

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* This machine's CPUs. An identity is only ever read on the CPU that it belongs to. */
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <tracevet/cpu_record.h>
 
 #include "lib/cpu/mask.h"
@@ -31,33 +34,32 @@ static void identify_here(struct tv_cpu_id *id)
 #endif
 }
 
-/* Fails for a CPU outside the cpuset, and for one that goes offline meanwhile. */
-static bool identify_on(unsigned int cpu, struct tv_cpu_id *id)
+/* Returns @id, or NULL for a CPU that is outside the cpuset or goes offline meanwhile. */
+static struct tv_cpu_id *identify_on(unsigned int cpu, struct tv_cpu_id *id)
 {
 	if (!tv_move_to_cpu(cpu))
-		return false;
+		return NULL;
 	identify_here(id);
-	return sched_getcpu() == (int)cpu;
+	return sched_getcpu() == (int)cpu ? id : NULL;
 }
 
 /* Only the kernel knows x86 microcode and POWER's architected PVR; @told is its /proc/cpuinfo. */
-static int add_cpu(struct tv_cpus *cpus, unsigned int cpu, const struct tv_cpus *told,
-		   struct tv_error *err)
+static int add_cpu(struct tv_cpus *cpus, unsigned int cpu, struct tv_cpu_id *id,
+		   const struct tv_cpus *told, struct tv_error *err)
 {
 	const u32 state = tv_cpu_state(told, cpu);
-	struct tv_cpu_id id;
 	u32 microcode = 0;
 
-	if (!identify_on(cpu, &id))
+	if (!id)
 		return tv_cpus_add_unknown(cpus, cpu, TV_SLOT_UNREAD, err);
 	if (state >= TV_SLOT_FIRST_TYPE) {
 		const struct tv_cpu_id *other = &told->types[state - TV_SLOT_FIRST_TYPE].id;
 
 		microcode = told->slots[cpu].microcode;
-		if (id.arch == TV_ARCH_PPC && other->arch == TV_ARCH_PPC)
-			id.ppc.architected_pvr = other->ppc.architected_pvr;
+		if (id->arch == TV_ARCH_PPC && other->arch == TV_ARCH_PPC)
+			id->ppc.architected_pvr = other->ppc.architected_pvr;
 	}
-	return tv_cpus_add(cpus, cpu, &id, microcode, err);
+	return tv_cpus_add(cpus, cpu, id, microcode, err);
 }
 
 /* Gives @state to the CPUs in a sysfs list that have none yet. Containers may hide the lists. */
@@ -81,8 +83,10 @@ static int add_listed(struct tv_cpus *cpus, const char *path, enum tv_slot_state
 
 static int visit_cpus(struct tv_cpus *cpus, struct tv_error *err)
 {
+	struct tv_cpu_id first_id, other_id, *first;
 	struct tv_cpus told = {};
 	struct tv_cpu_mask allowed;
+	unsigned int first_cpu;
 	int ret = 0;
 
 	/* Asking for every CPU yields those that are online and in the cpuset. */
@@ -95,8 +99,14 @@ static int visit_cpus(struct tv_cpus *cpus, struct tv_error *err)
 #ifndef __aarch64__
 	tv_cpus_load(&told, "/proc/cpuinfo", err);
 #endif
-	tv_for_each_cpu(cpu, &allowed)
-		ret = ret ?: add_cpu(cpus, cpu, &told, err);
+	/* A move wakes an idle CPU, which takes longer than all else, so this one goes first. */
+	first_cpu = sched_getcpu();
+	first = identify_on(first_cpu, &first_id);
+	tv_for_each_cpu(cpu, &allowed) {
+		struct tv_cpu_id *id = cpu == first_cpu ? first : identify_on(cpu, &other_id);
+
+		ret = ret ?: add_cpu(cpus, cpu, id, &told, err);
+	}
 	tv_cpus_free(&told);
 	return ret;
 }
@@ -123,7 +133,9 @@ int tv_cpus_probe(struct tv_cpus *cpus, struct tv_error *err)
 
 int tv_cpus_live(struct tv_cpus *cpus, struct tv_error *err)
 {
-	if (tv_cpus_load(cpus, TV_DEBUGFS_DIR "/" TV_CPUS_FILE, err))
+	static const char path[] = TV_DEBUGFS_DIR "/" TV_CPUS_FILE;
+
+	if (faccessat(AT_FDCWD, path, R_OK, AT_EACCESS) || tv_cpus_load(cpus, path, err))
 		return tv_cpus_probe(cpus, err);
 	cpus->source = TV_CPU_MODULE;
 	return 0;

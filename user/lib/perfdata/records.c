@@ -170,9 +170,9 @@ static int take_compressed(struct tv_perf_reader *reader, const struct tv_perf_r
 
 	reader->info->compressed = true;
 	if (!reader->inflater)
-		reader->inflater = tv_perf_inflater_new();
+		reader->inflater = tv_perf_inflater_new(err);
 	if (!reader->inflater)
-		return tv_fail(err, "%s: %m", reader->in->name);
+		return tv_fail(err, "cannot unpack %s: %s", reader->in->name, err->text);
 	if (data.size < size)
 		tv_perf_damaged(reader, record->offset,
 				"a record of %zu bytes claims %llu of compressed data", bytes->size,
