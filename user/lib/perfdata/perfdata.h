@@ -10,6 +10,7 @@
 #ifndef TV_PERFDATA_PERFDATA_H
 #define TV_PERFDATA_PERFDATA_H
 
+#include "lib/base/cache.h"
 #include "lib/perfdata/events.h"
 #include "lib/perfdata/input.h"
 
@@ -75,6 +76,17 @@ int tv_perf_next(struct tv_perf_reader *reader, struct tv_perf_record *record,
 
 /* Reads the features that follow the records, and frees the reader. */
 void tv_perf_end(struct tv_perf_reader *reader);
+
+#define TV_PERF_READ_AHEAD 4096
+
+/* Each record's place depends on the one before, so the CPU cannot read ahead by itself. */
+static inline void tv_perf_read_ahead(const u8 *record, u64 size)
+{
+	if (size > TV_PERF_READ_AHEAD)
+		return;
+	for (size_t at = 0; at < size; at += TV_CACHE_LINE)
+		__builtin_prefetch(record + TV_PERF_READ_AHEAD + at);
+}
 
 /* These two are shared by header.c and records.c. */
 void tv_perf_damaged(struct tv_perf_reader *reader, u64 offset, const char *fmt, ...)

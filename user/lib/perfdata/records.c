@@ -1,13 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include <linux/perf_event.h>
 
-#include "lib/base/cache.h"
 #include "lib/perfdata/inflate.h"
 #include "lib/perfdata/perfdata.h"
 
 #define HEADER_SIZE sizeof(struct perf_event_header)
-
-#define READ_AHEAD 4096
 
 /* Types that are yet to come are passed over, if they are near those of today. */
 #define NR_TYPES 128
@@ -109,15 +106,6 @@ static void refuse_header(struct tv_perf_reader *reader, const struct tv_perf_re
 				record->type, record->bytes.size);
 }
 
-/* Each record's place depends on the one before, so the CPU cannot read ahead by itself. */
-static void read_ahead(const u8 *record, u64 size)
-{
-	if (size > READ_AHEAD)
-		return;
-	for (size_t at = 0; at < size; at += TV_CACHE_LINE)
-		__builtin_prefetch(record + READ_AHEAD + at);
-}
-
 static bool next_stored(struct tv_perf_reader *reader, struct tv_perf_record *record)
 {
 	const u64 offset = reader->next, room = reader->end - offset;
@@ -153,7 +141,7 @@ static bool next_stored(struct tv_perf_reader *reader, struct tv_perf_record *re
 				record->type);
 		return false;
 	}
-	read_ahead(record->bytes.start, size + record->payload_size);
+	tv_perf_read_ahead(record->bytes.start, size + record->payload_size);
 	record->offset = reader->last = offset;
 	record->payload_offset = offset + size;
 	reader->next = record->payload_offset + record->payload_size;

@@ -44,7 +44,7 @@ static int scan_records(struct tv_scanner *scanner, struct tv_perf_reader *reade
 
 	while ((ret = tv_perf_next(reader, &record, scanner->err)) > 0) {
 		if (record.type == PERF_RECORD_SAMPLE) {
-			tv_scanner_tally_sample(scanner, &record.bytes);
+			tv_scanner_tally_samples(scanner, reader, &record.bytes);
 		} else if (record.type == TV_RECORD_AUXTRACE) {
 			ret = tv_scanner_add_trace(scanner, &record);
 			if (ret)

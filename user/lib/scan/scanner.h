@@ -58,7 +58,9 @@ static inline struct tv_scan_row *tv_scanner_row(struct tv_scanner *scanner, s32
 }
 
 bool tv_scanner_by_time(const struct tv_scanner *scanner);
-void tv_scanner_tally_sample(struct tv_scanner *scanner, const struct tv_bytes *record);
+/* Counts the sample that @reader has just returned, and those that follow it. */
+void tv_scanner_tally_samples(struct tv_scanner *scanner, struct tv_perf_reader *reader,
+			      const struct tv_bytes *first);
 void tv_scanner_tally(struct tv_scanner *scanner, const struct tv_perf_record *record);
 void tv_scanner_sum_up(struct tv_scanner *scanner);
 

@@ -7,6 +7,7 @@
 #include <tracevet/number.h>
 #include <tracevet/rules.h>
 
+#include "lib/perfdata/run.h"
 #include "lib/scan/scanner.h"
 
 #define MISC_LOST_SAMPLES_BPF (1 << 15)
@@ -142,15 +143,22 @@ bool tv_scanner_by_time(const struct tv_scanner *scanner)
 	       (!scan->has_pt || scanner->clock.mult);
 }
 
-void tv_scanner_tally_sample(struct tv_scanner *scanner, const struct tv_bytes *record)
+void tv_scanner_tally_samples(struct tv_scanner *scanner, struct tv_perf_reader *reader,
+			      const struct tv_bytes *first)
 {
-	const struct tv_perf_origin origin =
-		tv_perf_origin(&scanner->scan->info.events, PERF_RECORD_SAMPLE, record);
-	struct tv_scan_row *row = tv_scanner_row(scanner, origin.cpu, -1);
+	struct tv_perf_run run = tv_perf_run_begin(reader, first);
+	struct tv_scan *scan = scanner->scan;
 
-	widen_span(scanner->scan, origin.time);
-	if (row)
-		row->counts.samples++;
+	do {
+		const struct tv_perf_origin origin =
+			tv_perf_origin(&scan->info.events, PERF_RECORD_SAMPLE, &run.sample);
+		struct tv_scan_row *row = tv_scanner_row(scanner, origin.cpu, -1);
+
+		widen_span(scan, origin.time);
+		if (row)
+			row->counts.samples++;
+	} while (tv_perf_run_next(&run));
+	tv_perf_run_end(reader, &run);
 }
 
 void tv_scanner_tally(struct tv_scanner *scanner, const struct tv_perf_record *record)
