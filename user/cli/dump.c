@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include <stdarg.h>
 #include <stdlib.h>
 
 #include "cli/commands.h"
@@ -8,13 +9,19 @@
 
 #define MAX_LINE (TV_PT_TEXT_SIZE + 128)
 
+/* Copied whole, which is quicker than copying @length bytes. */
+struct phrase {
+	char text[63];
+	u8 length;
+};
+
 /* A dump has about a line for each byte of trace, so lines are put together without stdio. */
 struct dump {
 	enum tv_pt_style style;
-	struct {
-		char text[TV_PUT_SLACK];
-		size_t length;
-	} names[TV_PT_NR_TYPES];
+	struct phrase names[TV_PT_NR_TYPES];
+	struct phrase short_packets[256]; /* most have one byte, which settles their text */
+	struct phrase stream;
+	s64 stream_index; /* -1 before the first line */
 	char *next;
 	char buffer[64 << 10];
 };
@@ -30,29 +37,74 @@ static void flush(struct dump *dump)
 	dump->next = dump->buffer;
 }
 
-static char *start_text(char *text, const struct tv_scan_stream *stream, u64 offset)
+static __printf(2, 3) void extend(struct phrase *phrase, const char *fmt, ...)
 {
+	va_list args;
+
+	va_start(args, fmt);
+	vsnprintf(phrase->text + phrase->length, sizeof(phrase->text) - phrase->length, fmt, args);
+	va_end(args);
+	phrase->length = strlen(phrase->text);
+}
+
+static char *put_phrase(char *text, const struct phrase *phrase)
+{
+	memcpy(text, phrase, sizeof(*phrase));
+	return text + phrase->length;
+}
+
+static char *put_packet(const struct dump *dump, char *text, const struct tv_pt_packet *packet,
+			u64 *last_ip)
+{
+	if (dump->style == TV_PT_JSON) {
+		text = put_phrase(tv_put_string(text, ",\"type\":\""), &dump->names[packet->type]);
+		text = tv_put_decimal(tv_put_string(text, "\",\"size\":"), packet->size);
+	} else {
+		text = put_phrase(text, &dump->names[packet->type]);
+	}
+	return tv_pt_format(text, packet, last_ip, dump->style);
+}
+
+static void make_phrases(struct dump *dump)
+{
+	for (enum tv_pt_type type = 0; type < TV_PT_NR_TYPES; type++)
+		extend(&dump->names[type], "%s", tv_pt_type_name(type));
+	for (size_t i = 0; i < ARRAY_SIZE(dump->short_packets); i++) {
+		const u8 byte = i;
+		struct tv_pt_packet packet;
+		char text[MAX_LINE];
+
+		if (tv_pt_decode(&packet, &byte, 1, &(u8){ 0 }))
+			continue;
+		put_packet(dump, text, &packet, &(u64){ 0 });
+		extend(&dump->short_packets[i], "%s", text);
+	}
+}
+
+static void change_stream(struct dump *dump, const struct tv_scan_stream *stream)
+{
+	const bool json = dump->style == TV_PT_JSON;
+
+	dump->stream_index = stream->index;
+	dump->stream = (struct phrase){};
+	if (json)
+		extend(&dump->stream, "{\"stream\":%u", stream->index);
 	if (stream->cpu >= 0)
-		text = tv_put_string(tv_put_decimal(tv_put_string(text, "cpu"), stream->cpu), "  ");
+		extend(&dump->stream, json ? ",\"cpu\":%d" : "cpu%d  ", stream->cpu);
 	else if (stream->tid > 0)
-		text = tv_put_string(tv_put_decimal(tv_put_string(text, "tid"), stream->tid), "  ");
+		extend(&dump->stream, json ? ",\"tid\":%d" : "tid%d  ", stream->tid);
+}
+
+static char *start_line(struct dump *dump, const struct tv_scan_stream *stream, u64 offset)
+{
+	char *text;
+
+	if (stream->index != dump->stream_index)
+		change_stream(dump, stream);
+	text = put_phrase(dump->next, &dump->stream);
+	if (dump->style == TV_PT_JSON)
+		return tv_put_decimal(tv_put_string(text, ",\"offset\":"), offset);
 	return tv_put_string(tv_put_hex(text, offset, 8), "  ");
-}
-
-static char *start_json(char *text, const struct tv_scan_stream *stream, u64 offset)
-{
-	text = tv_put_decimal(tv_put_string(text, "{\"stream\":"), stream->index);
-	if (stream->cpu >= 0)
-		text = tv_put_decimal(tv_put_string(text, ",\"cpu\":"), stream->cpu);
-	else if (stream->tid > 0)
-		text = tv_put_decimal(tv_put_string(text, ",\"tid\":"), stream->tid);
-	return tv_put_decimal(tv_put_string(text, ",\"offset\":"), offset);
-}
-
-static char *put_name(const struct dump *dump, char *text, enum tv_pt_type type)
-{
-	memcpy(text, dump->names[type].text, sizeof(dump->names[type].text));
-	return text + dump->names[type].length;
 }
 
 static void end_line(struct dump *dump, char *text)
@@ -70,23 +122,20 @@ static __attribute__((flatten)) void print_packet(void *context,
 						  u64 *last_ip)
 {
 	struct dump *dump = context;
-	char *text;
+	char *text = start_line(dump, stream, offset);
 
-	if (dump->style == TV_PT_JSON) {
-		text = tv_put_string(start_json(dump->next, stream, offset), ",\"type\":\"");
-		text = tv_put_string(put_name(dump, text, packet->type), "\",\"size\":");
-		text = tv_put_decimal(text, packet->size);
-	} else {
-		text = put_name(dump, start_text(dump->next, stream, offset), packet->type);
-	}
-	end_line(dump, tv_pt_format(text, packet, last_ip, dump->style));
+	if (packet->size == 1)
+		text = put_phrase(text, &dump->short_packets[packet->bytes[0]]);
+	else
+		text = put_packet(dump, text, packet, last_ip);
+	end_line(dump, text);
 }
 
 static void print_error(void *context, const struct tv_scan_finding *error)
 {
 	struct dump *dump = context;
 	const bool json = dump->style == TV_PT_JSON;
-	char *text = (json ? start_json : start_text)(dump->next, &error->stream, error->pt.offset);
+	char *text = start_line(dump, &error->stream, error->pt.offset);
 
 	text += sprintf(text, json ? ",\"type\":\"error\",\"name\":\"%s\"" : "error %s",
 			tv_scan_finding_name(error));
@@ -113,7 +162,7 @@ static int judge(const char *path, const struct tv_scan *scan)
 static int run(int argc, char **argv)
 {
 	static const struct option options[] = { { "json", no_argument, NULL, 'j' }, {} };
-	struct dump dump = { .style = TV_PT_TEXT, .next = dump.buffer };
+	struct dump dump = { .style = TV_PT_TEXT, .stream_index = -1, .next = dump.buffer };
 	const struct tv_scan_options listen = {
 		.nr_threads = 1, .context = &dump, .packet = print_packet, .error = print_error
 	};
@@ -125,9 +174,7 @@ static int run(int argc, char **argv)
 		dump.style = TV_PT_JSON;
 	if (argc - optind != 1)
 		return cli_usage_error("name one recording, or - for standard input");
-	for (enum tv_pt_type type = 0; type < TV_PT_NR_TYPES; type++)
-		dump.names[type].length =
-			sprintf(dump.names[type].text, "%s", tv_pt_type_name(type));
+	make_phrases(&dump);
 	status = tv_scan_path(&scan, argv[optind], &listen, &err);
 	flush(&dump);
 	if (status)
