@@ -291,6 +291,8 @@ bool tv_pt_lanes_pass(struct tv_pt_lanes *lanes, struct tv_pt_cursor *cur)
 	lanes->timed = 0;
 	lanes->doubted_lanes = 0;
 
+	/* mark() prefetches the next chunk, which does nothing until a fault has mapped its pages. */
+	(void)*(const volatile u8 *)&cur->bytes[MIN(start + 2 * lanes->size, cur->size - 1)];
 	lanes->kernel->mark(chunk, &lanes->codes);
 	sift_marks(lanes);
 	for (unsigned int lane = 0; lane < nr_lanes; lane++)
