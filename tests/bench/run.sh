@@ -62,14 +62,18 @@ bench_guest() {
 				start=${EPOCHREALTIME/./}
 				"$@" >/dev/null 2>&1
 				echo $(((${EPOCHREALTIME/./} - start) / 1000))
+				sleep "$pause"
 			done
 		}
 		best() {
-			times_of "$@" | sort -n | head -n 1
+			pause=2 times_of "$@" | sort -n | head -n 1
+		}
+		worst_in_a_row() {
+			pause=0 times_of "$@" | sort -n | tail -n 1
 		}
 		alone=$(best ./static fail)
 		echo "$(($(best tracevet run ./static fail) - alone)) run, through BPF"
-		echo "$(($(times_of tracevet run ./static fail | sort -n | tail -n 1) - alone)) run, through BPF, worst of three in a row"
+		echo "$(($(worst_in_a_row tracevet run ./static fail) - alone)) run, through BPF, worst of three in a row"
 		insmod tracevet.ko
 		for option in '' ' --ipt' ' --cuda'; do
 			echo "$(($(best tracevet run $option ./static fail) - alone)) run$option"

@@ -52,7 +52,10 @@ bench_shapes() {
 	local size piped
 
 	row "scan --json" "$MIB MiB, default" "$(ms 9 "tracevet scan --json raw")" ms libipt "$libipt" 40
-	for size in 512 4096; do
+	dd if=raw of=data bs=4K conv=fsync status=none
+	row "scan, raw" "$MIB MiB, default, cached in 4 KiB pages" "$(ms 9 "tracevet scan data")" ms \
+		libipt "$libipt" 40
+	for size in 128 512 4096; do
 		mktrace file $size "${CPUS[@]}" >data
 		sync data
 		row "scan, perf.data" "$MIB MiB in AUX records of $size B" \
