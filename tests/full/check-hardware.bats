@@ -21,3 +21,12 @@ load ../helpers
 	contains "$output" $'PASS: tracevet agrees with perf.\nright: 0'
 	grep -E '^starved +aux_truncated +([1-9][0-9]*) +\1 +\1$' <<<"$output"
 }
+
+@test "check-hardware passes when stock perf records the test PMU as Arm SPE" {
+	run -0 vm --arch arm64 --kernel 6.12 --cpu neoverse-n1 --copy "$ROOT/scripts/check-hardware" -- '
+		insmod testpmu.ko name=arm_spe_0 period_us=10000 partial_every=5 collision_every=7
+		insmod tracevet.ko
+		./check-hardware'
+	grep -E '^starved +aux_truncated +([1-9][0-9]*) +\1 +\1$' <<<"$output"
+	grep -E '^whole +aux_collision +([1-9][0-9]*) +\1 +\1$' <<<"$output"
+}
