@@ -22,6 +22,21 @@ counts() {
 	run -1 tracevet errors --from "$SAVED" --check
 }
 
+@test "a flag's meaning and advice follow the PMU" {
+	for pmu in cs_etm arm_spe_0; do
+		{ head -n 1 "$SAVED/errors" && echo "domain=perf name=aux_collision pmu=$pmu count=3" &&
+			echo end=errors records=1; } >$pmu
+	done
+	run -0 tracevet errors --from cs_etm --check
+	lacks "$output" 'What to do'
+	run -1 tracevet errors --from arm_spe_0 --check
+	contains "$output" 'raise the period'
+	sed -i '2{s/collision/truncated/; p; s/cs_etm/intel_pt/}; s/records=1/records=2/' cs_etm
+	run -1 tracevet errors --from cs_etm --check
+	contains "$output" 'other users of the sink'
+	contains "$output" 'user code only'
+}
+
 @test "JSON has exact counts, zeros and the sources" {
 	run -0 tracevet errors --from "$SAVED" --json
 	equal "${#lines[@]}" 1

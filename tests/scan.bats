@@ -1,37 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 load helpers
-
-PSB=02820282028202820282028202820282
-
-setup() {
-	cd "$BATS_TEST_TMPDIR" || return
-}
-
-# bytes HEX...
-bytes() {
-	printf '%b' "$(sed 's/ //g; s/../\\x&/g' <<<"$*")"
-}
-
-# field FILTER SCAN_ARGUMENT...
-field() {
-	tracevet scan --json "${@:2}" | jq -crS "$1"
-}
-
-need_perf() {
-	perf record -q -N -B --no-bpf-event -e cpu-clock:u -o probe.data true 2>/dev/null ||
-		skip "perf cannot record here"
-}
-
-# record PERF_RECORD_OPTION...: a busy shell, for a tenth of a second or so.
-record() {
-	perf record -q -N -B --no-bpf-event -e cpu-clock:u "$@" -- bash -c 'for ((i = 0; i < 30000; i++)); do :; done'
-}
-
-# stat_of RECORDING TYPE: perf's own count of those records.
-stat_of() {
-	perf report --stats -i "$1" 2>/dev/null | awk -v type="$2" '$1 == type { print $3; exit }'
-}
+load scan
 
 @test "scan: every pair of first bytes decodes as in libipt, in every kernel" {
 	unit pt_packets
@@ -63,7 +33,7 @@ stat_of() {
 		"$(jq -cS '{file, verdict, perf, pt}' EXPECTED.jsonl)"
 	equal "$(for file in "${files[@]}"; do tracevet scan --json - < <(cat "$file") || :; done |
 		jq -cS 'del(.file)')" "$(field 'del(.file)' "${files[@]}")"
-	run -1 tracevet scan quipper.intel_pt-4.14.data simpleperf.perf_with_missing_aux_data.data
+	run -1 tracevet scan --verbose quipper.intel_pt-4.14.data simpleperf.perf_with_missing_aux_data.data
 	contains "$output" "Skylake"
 	contains "$output" "CoreSight, 0 bytes in 0 streams, payload not decoded"
 }
@@ -86,13 +56,13 @@ stat_of() {
 }
 
 @test "scan: verdicts, statuses, places and advice" {
-	bytes 1122 $PSB 04 4d01 >clean
-	bytes $PSB 19 21430000000000 02f3 >lossy
-	bytes $PSB 02f3 05 $PSB 99ff >damaged
+	bytes 1122 "$SYNC" 04 4d01 >clean
+	bytes "$PSB" 19 21430000000000 02f3 >lossy
+	bytes "$PSB" 02f3 05 "$PSB" 99ff >damaged
 	run -0 tracevet scan clean
 	contains "$output" "clean: clean"
 	equal "$(field '.trace | [.bytes_before_psb, .bytes_cut]' clean)" '[2,2]'
-	run -1 tracevet scan clean lossy
+	run -1 tracevet scan --verbose clean lossy
 	contains "$output" "lossy: lossy"
 	contains "$output" "....O....  O 1"
 	contains "$(tr -s ' \n' ' ' <<<"$output")" "overflow trace 0x18 0x4321"
@@ -106,14 +76,18 @@ stat_of() {
 @test "scan: what is no trace exits 2 with the cause, and other files are still scanned" {
 	: >empty
 	seq 10000 >text
-	bytes $PSB >good
+	bytes "$SYNC" 04 >good
 	gzip -k good
 	mkdir dir
+	printf 'BZh91AY&SY' >perf.data.tar.bz2
 	for case in 'empty:is empty' 'text:is no trace' 'absent:No such file' 'good.gz:zcat' \
-		'dir:dir/data: No such file' "$BUILD/tracevet:ELF" '/dev/zero:is no trace'; do
+		'dir:no recording' 'perf.data.tar.bz2:perf archive' "$BUILD/tracevet:ELF" \
+		'/dev/zero:is no trace'; do
 		run -2 --separate-stderr tracevet scan --json "${case%%:*}" good
 		contains "${stderr?}" "${case#*:}"
-		equal "$(jq -r .file <<<"$output")" good
+		equal "$(jq -sc 'map([.file, .verdict, .passed])' <<<"$output")" \
+			'[["'"${case%%:*}"'",null,false],["good","clean",true]]'
+		contains "$(jq -r .error <<<"$output")" "${case#*:}"
 	done
 	run -2 tracevet scan
 	run -2 tracevet scan --threads 0 good
@@ -173,8 +147,8 @@ stat_of() {
 }
 
 @test "dump: FUP shows each IP compression, expanded against the last IP" {
-	bytes $PSB 1d 3d0102 5d01020304 7d010203040506 9d010203040506 dd0102030405060708 \
-		2daabb 8d0000000000f0 71000000000080 $PSB 21aabb >trace
+	bytes "$PSB" 1d 3d0102 5d01020304 7d010203040506 9d010203040506 dd0102030405060708 0223 \
+		2daabb 8d0000000000f0 71000000000080 "$SYNC" 21aabb >trace
 	run -0 tracevet dump trace
 	equal "$output" "00000000  psb
 00000010  fup ip=suppressed ipbytes=0
@@ -183,15 +157,17 @@ stat_of() {
 00000019  fup ip=0x60504030201 ipbytes=3
 00000020  fup ip=0x60504030201 ipbytes=4
 00000027  fup ip=0x807060504030201 ipbytes=6
-00000030  tip ip=0x80706050403bbaa ipbytes=1
-00000033  tip ip=0x807f00000000000 ipbytes=4
-0000003a  tip_pge ip=0xffff800000000000 ipbytes=3
-00000041  psb
-00000051  tip_pgd ip=0xbbaa ipbytes=1"
+00000030  psbend
+00000032  tip ip=0x80706050403bbaa ipbytes=1
+00000035  tip ip=0x807f00000000000 ipbytes=4
+0000003c  tip_pge ip=0xffff800000000000 ipbytes=3
+00000043  psb
+00000053  psbend
+00000055  tip_pgd ip=0xbbaa ipbytes=1"
 }
 
 @test "dump: packets that are newer than libipt 2.0, and errors" {
-	bytes $PSB 0213810e 0253000102030405060708 d98001 d940023412 \
+	bytes "$PSB" 0213810e 0253000102030405060708 d98001 d940023412 \
 		026384 0c01020304 5907 02b3 0c 9901 05 >trace
 	run -1 --separate-stderr tracevet dump trace
 	equal "$(cut -c 11- <<<"$output")" "psb

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 
-$(addprefix $O/tests/,unit/pt_packets unit/pt_scan unit/perfdata tools/mktrace tools/iptscan): \
-	LDLIBS += -lipt
+$(addprefix $O/tests/,unit/pt_packets unit/pt_scan unit/perfdata unit/verdict unit/remedy tools/mktrace \
+	tools/iptscan): LDLIBS += -lipt
 $O/tests/unit/perfdata: LDLIBS += -lzstd
 
 # The AVX-512 layer on SIMDe's emulation of its intrinsics, so that any CPU can test it.

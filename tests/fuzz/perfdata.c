@@ -39,13 +39,15 @@ int LLVMFuzzerTestOneInput(const u8 *bytes, size_t size)
 {
 	struct tv_error err;
 	struct tv_scan scan;
-	u8 cells[40];
+	u16 cells[40];
 
 	if (tv_scan_memory(&scan, bytes, size, &options, &err))
 		return 0;
 	for (size_t i = 0; i < scan.nr_rows; i++)
-		tv_timeline_render(&scan.rows[i]->timeline, scan.first, scan.last, cells,
-				   sizeof(cells));
+		tv_scan_strip(&scan, scan.rows[i], cells, ARRAY_SIZE(cells));
+	if ((scan.verdict == TV_CLEAN) != (scan.loss == 0) ||
+	    (scan.loss != TV_SHARE_UNKNOWN && !(scan.loss >= 0 && scan.loss <= 1)))
+		abort();
 	if (size <= PIPE_ROOM && !scan.info.is_directory)
 		check_pipe(&scan, bytes, size);
 	tv_scan_free(&scan);

@@ -19,7 +19,7 @@ static void put_samples(struct perf_maker *m, size_t size)
 	for (size_t i = 0; i < size / 56; i++) {
 		put_sample(m, i / 500 % 8, random_next(&seed) >> 20);
 		if (i % 4000 == 3999)
-			put_header(m, 68, 0, 8); /* FINISHED_ROUND */
+			put_round(m);
 	}
 }
 

@@ -1,78 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* Made-up perf.data, each case as a file and as a pipe, in both byte orders, mapped and piped. */
-#include <pthread.h>
-#include <signal.h>
+/* Reading perf.data of every shape, and joining the trace in it. */
 #include <sys/param.h>
-#include <unistd.h>
 #include <zstd.h>
 
-#include "lib/scan/scan.h"
-#include "perf_maker.h"
-#include "pt_maker.h"
 #include "pt_oracle.h"
 #include "pt_result.h"
+#include "scan_rig.h"
 
-#define TRACE_SIZE 200000
-
-static struct tv_scan_options options = { .nr_threads = 2, .max_findings = 100 };
-static struct perf_maker style, maker, *const m = &maker;
-static bool through_pipe;
-static struct tv_scan scan;
-static struct tv_error err;
 static u64 seed = 1;
-static u8 *trace;
-
-struct writer {
-	int fd;
-	size_t size;
-};
-
-static void *write_all(void *arg)
-{
-	const struct writer *writer = arg;
-	FILE *out = fdopen(writer->fd, "w");
-
-	fwrite(m->bytes, 1, writer->size, out);
-	fclose(out);
-	return NULL;
-}
-
-/* Scans the first @size bytes of what was made. */
-static int try_scan(size_t size)
-{
-	struct writer writer = { .size = size };
-	pthread_t thread;
-	char path[32];
-	int fds[2], ret;
-
-	tv_scan_free(&scan);
-	if (!through_pipe)
-		return tv_scan_memory(&scan, (u8 *)m->bytes, size, &options, &err);
-	check(!pipe(fds));
-	writer.fd = fds[1];
-	check(!pthread_create(&thread, NULL, write_all, &writer));
-	sprintf(path, "/dev/fd/%d", fds[0]);
-	ret = tv_scan_path(&scan, path, &options, &err);
-	close(fds[0]);
-	pthread_join(thread, NULL);
-	return ret;
-}
-
-static void begin(u32 auxtrace_type, bool snapshot)
-{
-	free(m->bytes);
-	maker = style;
-	begin_perf(m, MAKER_PT_PMU);
-	if (auxtrace_type)
-		put_auxtrace_info(m, auxtrace_type, snapshot);
-}
-
-static enum tv_verdict finish(void)
-{
-	end_perf(m);
-	check_that(!try_scan(m->size), "%s", err.text);
-	return scan.verdict;
-}
 
 /* What was scanned is these parts of the trace, each a start and an end, as libipt counts them. */
 static void check_parts(const size_t *ends, size_t nr_ends)
@@ -87,15 +22,10 @@ static void check_parts(const size_t *ends, size_t nr_ends)
 #define CHECK_PARTS(...) \
 	check_parts((size_t[]){ __VA_ARGS__ }, sizeof((size_t[]){ __VA_ARGS__ }) / sizeof(size_t))
 
-static size_t psb_after(size_t offset)
-{
-	return (u8 *)memmem(trace + offset, TRACE_SIZE - offset, tv_pt_psb, 16) - trace;
-}
-
 static void test_counts_by_cpu(void)
 {
 	const u64 *perf = scan.total.perf;
-	u8 cells[10];
+	u16 cells[10];
 
 	begin(0, false);
 	PUT_RECORD(m, PERF_RECORD_THROTTLE, 0, 5, 0, MAKER_ID, 0);
@@ -116,9 +46,9 @@ static void test_counts_by_cpu(void)
 	check(scan.nr_rows == 2 && scan.rows[0]->cpu == 2 && scan.rows[0]->counts.samples == 250);
 	check_str(scan.info.cpu_id, "GenuineIntel,6,85,4");
 	check_eq(scan.info.events.regs_user, 0x181);
-	tv_timeline_render(&scan.rows[1]->timeline, scan.first, scan.last, cells, 10);
-	check(!memcmp(cells, (u8[10]){ 1 << TV_MARK_THROTTLE, [9] = 1 << TV_MARK_LOST_RECORDS },
-		      10));
+	tv_scan_strip(&scan, scan.rows[1], cells, 10);
+	check(!memcmp(cells, (u16[10]){ 1 << TV_MARK_THROTTLE, [9] = 1 << TV_MARK_LOST_RECORDS },
+		      sizeof(cells)));
 }
 
 static void test_no_findings(void)
@@ -165,7 +95,7 @@ static void test_packets_across_records(void)
 static void test_padding_spoils_no_packet(void)
 {
 	begin(1, false);
-	put_trace(m, 0, 0, "\2\202\2\202\2\202\2\202\2\202\2\202\2\202\2\202\4\2", 18, 0);
+	put_trace(m, 0, 0, "\2\202\2\202\2\202\2\202\2\202\2\202\2\202\2\202\2\43\4\2", 20, 0);
 	check_eq(finish(), TV_CLEAN);
 	check_eq(scan.pt.bytes_cut, 1);
 }
@@ -243,7 +173,7 @@ static void put_compressed(const void *records, size_t size, unsigned int copies
 			put(m, out.pos, 8 * padded);
 			fwrite(data, 1, stored, m->out);
 			if (size < 1 << 20)
-				put_header(m, 68, 0, 8);
+				put_round(m);
 		} while (left);
 	}
 	ZSTD_freeCCtx(zstd);
@@ -276,7 +206,7 @@ static void test_bomb(void)
 
 	inner.out = open_memstream(&inner.bytes, &inner.size);
 	for (int i = 0; i < 1 << 17; i++)
-		put_header(&inner, 68, 0, 8);
+		put_round(&inner);
 	fclose(inner.out);
 	begin(0, false);
 	put_compressed(inner.bytes, inner.size, 20);
@@ -338,29 +268,26 @@ static void test_killed_recorder(void)
 	CHECK_PARTS(0, 64);
 }
 
+static void run_tests(void)
+{
+	test_counts_by_cpu();
+	test_no_findings();
+	test_counts_do_not_wrap();
+	test_packets_across_records();
+	test_padding_spoils_no_packet();
+	test_truncation_in_a_packet();
+	test_missing_data();
+	test_snapshots();
+	test_findings_are_located();
+	test_compression();
+	test_every_cut();
+	test_lying_sizes();
+	test_killed_recorder();
+}
+
 int main(void)
 {
-	signal(SIGPIPE, SIG_IGN);
-	options.isa = tv_pt_best_isa();
-	trace = make_pt("default", TRACE_SIZE, 1);
-	for (unsigned int variant = 0; variant < 8; variant++) {
-		style = (struct perf_maker){ .is_pipe = variant & 1, .big_endian = variant & 2 };
-		through_pipe = variant & 4;
-		fprintf(stderr, "variant %u\n", variant);
-		test_counts_by_cpu();
-		test_no_findings();
-		test_counts_do_not_wrap();
-		test_packets_across_records();
-		test_padding_spoils_no_packet();
-		test_truncation_in_a_packet();
-		test_missing_data();
-		test_snapshots();
-		test_findings_are_located();
-		test_compression();
-		test_every_cut();
-		test_lying_sizes();
-		test_killed_recorder();
-	}
+	for_each_variant(run_tests);
 	test_bomb();
 	return 0;
 }

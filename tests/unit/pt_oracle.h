@@ -38,38 +38,58 @@ static inline struct pt_packet_decoder *oracle_decoder(const u8 *bytes, size_t s
 	return decoder;
 }
 
+/* What libipt's flow decoders take between a PSB and its PSBEND. */
+static inline bool oracle_is_header(enum pt_packet_type type)
+{
+	return type == ppt_pad || type == ppt_fup || type == ppt_mode || type == ppt_pip ||
+	       type == ppt_vmcs || type == ppt_cbr || type == ppt_tsc || type == ppt_tma ||
+	       type == ppt_mtc || type == ppt_cyc || type == ppt_mnt;
+}
+
+static inline void oracle_report(struct tv_pt_stream *stream, struct pt_packet_decoder *decoder,
+				 struct tv_pt_finding *finding, int status, unsigned int back)
+{
+	uint64_t offset;
+
+	pt_pkt_get_offset(decoder, &offset);
+	finding->status = status;
+	finding->offset = offset - back;
+	if (stream->listener.finding)
+		stream->listener.finding(stream, finding);
+}
+
 /* Fills in @stream's counts and calls its listener. Returns false if it met a newer packet. */
 static inline bool oracle_scan(struct tv_pt_stream *stream, const u8 *bytes, size_t size)
 {
 	struct pt_packet_decoder *decoder = oracle_decoder(bytes, size);
 	struct tv_pt_finding finding = { .tsc = TV_PT_NO_TSC };
 	int status = pt_pkt_sync_forward(decoder);
-	bool knew_all = true;
+	bool knew_all = true, in_psb = false;
 
 	while (status != -pte_eos) {
 		struct pt_packet packet;
-		uint64_t offset;
 
 		status = pt_pkt_next(decoder, &packet, sizeof(packet));
+		if (status == -pte_eos)
+			break;
 		if (status >= 0) {
 			stream->counts.packets[oracle_types[packet.type]]++;
 			if (packet.type == ppt_tsc)
 				finding.tsc = packet.payload.tsc.tsc;
-			if (packet.type != ppt_ovf)
+			if (oracle_is_header(packet.type))
 				continue;
-		} else if (status == -pte_eos) {
-			break;
-		}
-		pt_pkt_get_offset(decoder, &offset);
-		finding.status = status < 0 ? -status : 0;
-		finding.offset = offset - (status < 0 ? 0 : status);
-		if (stream->listener.finding)
-			stream->listener.finding(stream, &finding);
-		if (status >= 0)
+			if (packet.type == ppt_ovf)
+				oracle_report(stream, decoder, &finding, TV_PT_OK, status);
+			else if (in_psb && packet.type != ppt_psbend)
+				oracle_report(stream, decoder, &finding, TV_PT_NO_PSBEND, status);
+			in_psb = packet.type == ppt_psb;
 			continue;
+		}
+		oracle_report(stream, decoder, &finding, -status, 0);
 		stream->counts.bad_opc += status == -pte_bad_opc;
 		stream->counts.bad_packet += status == -pte_bad_packet;
-		knew_all &= !is_newer_opcode(bytes + offset, size - offset);
+		knew_all &= !is_newer_opcode(bytes + finding.offset, size - finding.offset);
+		in_psb = false;
 		status = pt_pkt_sync_forward(decoder);
 	}
 	pt_pkt_free_decoder(decoder);

@@ -9,17 +9,19 @@
 struct pt_result {
 	struct tv_pt_queue queue;
 	u64 digest; /* of each finding's status, offset and TSC, in order */
+	u64 holes; /* the same of runs of zeros, which libipt does not judge */
 };
 
 static inline void result_note(struct tv_pt_stream *stream, const struct tv_pt_finding *finding)
 {
 	struct pt_result *result = stream->owner;
 	const u64 fields[] = { finding->status, finding->offset, finding->tsc };
+	u64 *const digest = finding->status == TV_PT_ZERO_RUN ? &result->holes : &result->digest;
 
 	for (size_t i = 0; i < ARRAY_SIZE(fields); i++) {
-		u64 seed = result->digest ^ fields[i];
+		u64 seed = *digest ^ fields[i];
 
-		result->digest = random_next(&seed);
+		*digest = random_next(&seed);
 	}
 }
 
@@ -40,8 +42,9 @@ static inline bool same_packets(const struct tv_pt_counts *a, const struct tv_pt
 
 static inline bool same_result(const struct pt_result *a, const struct pt_result *b)
 {
-	return a->digest == b->digest && !memcmp(&a->queue.stream.counts, &b->queue.stream.counts,
-						 sizeof(struct tv_pt_counts));
+	return a->digest == b->digest && a->holes == b->holes &&
+	       !memcmp(&a->queue.stream.counts, &b->queue.stream.counts,
+		       sizeof(struct tv_pt_counts));
 }
 
 #endif

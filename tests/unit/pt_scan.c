@@ -7,6 +7,7 @@
  */
 #include <sys/param.h>
 
+#include "lib/base/zeros.h"
 #include "lib/pt/kernel.h"
 #include "lib/pt/lanes.h"
 #include "pt_maker.h"
@@ -15,7 +16,7 @@
 
 extern const struct tv_pt_kernel emulated_avx512;
 
-static u64 seed, nr_judged, nr_errors;
+static u64 seed, nr_judged, nr_errors, nr_holes;
 
 struct trace {
 	u8 *bytes;
@@ -33,8 +34,10 @@ static void damage(u8 *bytes, size_t size)
 {
 	const size_t at = random_below(&seed, size), wanted = random_size(7);
 	const size_t length = MIN(wanted, size - at);
+	const size_t hole = TV_PT_HOLE_SIZE - 20 + random_size(12);
+	u8 *const psbend = memmem(bytes + at, size - at, "\x02\x23", 2);
 
-	switch (random_below(&seed, 5)) {
+	switch (random_below(&seed, 7)) {
 	case 0:
 		bytes[at] ^= 1 << random_below(&seed, 8);
 		break;
@@ -48,6 +51,13 @@ static void damage(u8 *bytes, size_t size)
 		break;
 	case 3: /* lanes that start inside such a run stay out of step */
 		memset(bytes + at, "\x59\x19\x2d\x07\xff\x00"[random_below(&seed, 6)], length);
+		break;
+	case 4:
+		memset(bytes + at, 0, MIN(hole, size - at));
+		break;
+	case 5: /* PADs, a TNT or an OVF */
+		if (psbend)
+			memcpy(psbend, &"\0\0\0\4\2\xf3"[2 * random_below(&seed, 3)], 2);
 		break;
 	default:
 		memmove(bytes + at, bytes + at + length, size - at - length);
@@ -105,11 +115,35 @@ static void check_pieces(const struct trace *trace, const struct tv_pt_kernel *k
 	free(lanes);
 }
 
+static void check_holes(const u8 *bytes, size_t size)
+{
+	const size_t hole_size = 9 + random_size(10);
+	u64 nr_zeros = 0, want = 0;
+
+	for (size_t at = 0; at < size;) {
+		const size_t wanted = random_size(14), piece = MIN(wanted, size - at);
+		const size_t end = at + tv_find_hole(bytes + at, piece, hole_size, &nr_zeros);
+		const bool found = end < at + piece;
+
+		for (; at < end; at++) {
+			check(!bytes[at] || want < hole_size);
+			want = bytes[at] ? 0 : want + 1;
+		}
+		check_eq(nr_zeros, want);
+		if (found) {
+			check(bytes[at] && want >= hole_size);
+			nr_zeros = want = 0;
+			nr_holes++;
+		}
+	}
+}
+
 static void round_of_pieces(void)
 {
 	struct trace trace;
 
 	make_trace(&trace, 16 + random_below(&seed, 2 << (8 + random_below(&seed, 10))));
+	check_holes(trace.bytes, trace.size);
 	check_pieces(&trace, NULL, 8);
 	for (enum tv_pt_isa isa = TV_PT_PORTABLE; isa <= TV_PT_NR_ISAS; isa++) {
 		const struct tv_pt_kernel *kernel =
@@ -175,7 +209,7 @@ int main(int argc, char **argv)
 		else
 			round_of_pieces();
 	}
-	check(nr_judged && nr_errors);
+	check(nr_judged && nr_errors && (nr_holes || !strcmp(argv[1], "threads")));
 	printf("libipt judged %llu traces with %llu errors; the best kernel here is %s\n",
 	       nr_judged, nr_errors, tv_pt_isa_name(tv_pt_best_isa()));
 	return 0;

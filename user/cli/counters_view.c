@@ -5,7 +5,7 @@
 #include "cli/counters_view.h"
 #include "cli/table.h"
 #include "lib/base/escape.h"
-#include "lib/counters/advice.h"
+#include "lib/counters/meaning.h"
 
 #define INDENT 2
 #define DURATION_SIZE 32
@@ -78,19 +78,23 @@ static void print_note(FILE *out, enum colour colour, const char *label, const c
 	cli_wrap(out, 2 * INDENT, tv_escaped(text));
 }
 
+/* Rows of one code are neighbours, but their PMUs may call for different advice. */
 static void print_advice(FILE *out, const struct tv_counters *set)
 {
 	const struct tv_counter *advised = NULL;
+	const char *last = NULL;
 
 	tv_for_each_row(row, set) {
-		const char *advice = tv_code_advice(row->domain, row->code);
+		const struct tv_meaning meaning = tv_meaning_of(row->domain, row->code, row->pmu);
 
-		if (!row->count || !advice || !tv_is_finding(row->domain, row->code) ||
-		    (advised && advised->domain == row->domain && advised->code == row->code))
+		if (!row->count || !meaning.advice || meaning.effect == TV_HARMLESS)
 			continue;
-		if (!advised)
+		if (last == meaning.advice && !strcmp(advised->name, row->name))
+			continue;
+		if (!last)
 			fputs("\nWhat to do:\n", out);
-		print_note(out, COLOUR_BAD, row->name, advice);
+		print_note(out, COLOUR_BAD, row->name, meaning.advice);
+		last = meaning.advice;
 		advised = row;
 	}
 }

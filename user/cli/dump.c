@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "cli/commands.h"
+#include "lib/base/append.h"
 #include "lib/pt/format.h"
 #include "lib/pt/put.h"
 #include "lib/scan/scan.h"
@@ -42,7 +43,7 @@ static __printf(2, 3) void extend(struct phrase *phrase, const char *fmt, ...)
 	va_list args;
 
 	va_start(args, fmt);
-	vsnprintf(phrase->text + phrase->length, sizeof(phrase->text) - phrase->length, fmt, args);
+	tv_vappend(phrase->text, sizeof(phrase->text), fmt, args);
 	va_end(args);
 	phrase->length = strlen(phrase->text);
 }

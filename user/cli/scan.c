@@ -9,8 +9,10 @@
 #include "cli/commands.h"
 #include "cli/scan/view.h"
 #include "lib/base/clock.h"
+#include "lib/base/escape.h"
 #include "lib/counters/module.h"
 #include "lib/pt/pool.h"
+#include "lib/scan/folder.h"
 
 #define DEFAULT_MAX_THREADS 8 /* by then, memory is the limit */
 #define TEXT_FINDINGS 10
@@ -22,9 +24,13 @@
 
 struct request {
 	struct tv_scan_options options;
-	bool json, report;
+	struct tv_tolerance tolerance;
+	bool json, report, verbose, several;
 	s64 progress_due; /* in ms */
 	bool progress_shown;
+
+	enum exit_status worst;
+	u64 nr_verdicts[TV_NR_VERDICTS], nr_tolerated, nr_refused;
 };
 
 static void show_progress(void *context, u64 done, u64 size)
@@ -42,49 +48,96 @@ static void show_progress(void *context, u64 done, u64 size)
 		fprintf(stderr, "\rscanned %llu MiB", done >> 20);
 }
 
-static int report(const struct tv_pt_counts *pt, struct tv_error *err)
+/* The kernel's own counters have counted their part already. */
+static int report(const struct tv_causes *causes, struct tv_error *err)
 {
-	const struct {
-		enum tv_domain domain;
-		u64 code, count;
-	} counts[] = {
-		{ TV_DOMAIN_PT, TV_PT_OVF, pt->packets[TV_PT(OVF)] },
-		{ TV_DOMAIN_IPT, TV_PT_BAD_OPC, pt->bad_opc },
-		{ TV_DOMAIN_IPT, TV_PT_BAD_PACKET, pt->bad_packet },
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(counts); i++) {
-		if (counts[i].count &&
-		    tv_module_report(counts[i].domain, counts[i].code, counts[i].count, NULL, err))
+	tv_for_each_cause(cause, causes) {
+		if (cause->domain != TV_NR_DOMAINS && tv_domain_is_reported(cause->domain) &&
+		    tv_module_report(cause->domain, cause->code, cause->count, NULL, err))
 			return -1;
 	}
 	return 0;
 }
 
-static int scan_one(struct request *request, const char *path)
+static void refuse(struct request *request, const char *path, const struct tv_error *err)
+{
+	if (request->json)
+		scan_json_refusal(path, err);
+	else if (request->several)
+		printf("%s: refused\n", tv_escaped(path));
+	request->nr_refused++;
+	request->worst = cli_fail(err);
+}
+
+static void show(const struct request *request, const char *path, const struct tv_scan *scan)
+{
+	if (request->json) {
+		scan_json(path, scan, &request->tolerance);
+	} else if (request->several && !request->verbose) {
+		scan_print_line(path, scan, &request->tolerance);
+	} else {
+		scan_print(path, scan, &request->tolerance);
+		if (request->several)
+			putchar('\n');
+	}
+	fflush(stdout);
+}
+
+static void scan_one(struct request *request, const char *path)
 {
 	struct tv_error err;
 	struct tv_scan scan;
-	int status;
+	int ret;
 
 	request->progress_due = tv_clock_ms() + PROGRESS_DELAY_MS;
 	request->progress_shown = false;
-	status = tv_scan_path(&scan, path, &request->options, &err);
+	ret = tv_scan_path(&scan, path, &request->options, &err);
 	if (request->progress_shown)
 		fputs("\r\033[K", stderr);
-	if (status)
-		return cli_fail(&err);
-
-	if (request->json)
-		scan_json(path, &scan);
-	else
-		scan_print(path, &scan);
-	fflush(stdout);
-	status = scan.verdict == TV_CLEAN ? EXIT_FINE : EXIT_FINDING;
-	if (request->report && report(&scan.pt, &err))
-		status = cli_fail(&err);
+	if (ret) {
+		refuse(request, path, &err);
+		return;
+	}
+	show(request, path, &scan);
+	request->nr_verdicts[scan.verdict]++;
+	if (tv_causes_objection(&scan.causes, &request->tolerance))
+		request->worst = MAX(request->worst, EXIT_FINDING);
+	else if (scan.verdict != TV_CLEAN)
+		request->nr_tolerated++;
+	if (request->report && report(&scan.causes, &err))
+		request->worst = cli_fail(&err);
 	tv_scan_free(&scan);
-	return status;
+}
+
+static void visit(void *request, const char *path, const struct tv_error *err)
+{
+	if (err)
+		refuse(request, path, err);
+	else
+		scan_one(request, path);
+}
+
+static void print_tally(const struct request *request, u64 nr_passed_over)
+{
+	u64 total = request->nr_refused;
+
+	for (enum tv_verdict verdict = 0; verdict < TV_NR_VERDICTS; verdict++)
+		total += request->nr_verdicts[verdict];
+	printf("%llu recording%s: %llu clean", total, total == 1 ? "" : "s",
+	       request->nr_verdicts[TV_CLEAN]);
+	for (enum tv_verdict verdict = TV_CLEAN + 1; verdict < TV_NR_VERDICTS; verdict++) {
+		if (request->nr_verdicts[verdict])
+			printf(", %llu %s", request->nr_verdicts[verdict],
+			       tv_verdict_name(verdict));
+		if (verdict == TV_LOSSY && request->nr_tolerated)
+			printf(" (%llu tolerated)", request->nr_tolerated);
+	}
+	if (request->nr_refused)
+		printf(", %llu refused", request->nr_refused);
+	if (nr_passed_over)
+		printf("; passed over %llu other file%s", nr_passed_over,
+		       nr_passed_over == 1 ? "" : "s");
+	putchar('\n');
 }
 
 static u64 number_option(const char *name, u64 min, u64 max)
@@ -124,11 +177,15 @@ static void parse_options(struct request *request, int argc, char **argv)
 	static const struct option options[] = {
 		{ "json", no_argument, NULL, 'j' },
 		{ "report", no_argument, NULL, 'r' },
+		{ "max-loss", required_argument, NULL, 'm' },
+		{ "ignore", required_argument, NULL, 'g' },
+		{ "verbose", no_argument, NULL, 'v' },
 		{ "findings", required_argument, NULL, 'f' },
 		{ "threads", required_argument, NULL, 't' },
 		{ "isa", required_argument, NULL, 'i' },
 		{},
 	};
+	struct tv_error err;
 	s64 findings = -1;
 	int opt;
 
@@ -137,12 +194,18 @@ static void parse_options(struct request *request, int argc, char **argv)
 			request->json = true;
 		else if (opt == 'r')
 			request->report = true;
+		else if (opt == 'v')
+			request->verbose = true;
+		else if (opt == 'm' && tv_tolerate_share(&request->tolerance, optarg, &err))
+			exit(cli_usage_error("--max-loss takes %s", err.text));
+		else if (opt == 'g' && tv_tolerate_names(&request->tolerance, optarg, &err))
+			exit(cli_usage_error("--ignore takes %s", err.text));
 		else if (opt == 'f')
 			findings = number_option("--findings", 0, MAX_FINDINGS);
 		else if (opt == 't')
 			request->options.nr_threads =
 				number_option("--threads", 1, TV_PT_MAX_THREADS);
-		else
+		else if (opt == 'i')
 			request->options.isa = isa_option();
 	}
 	if (findings < 0)
@@ -158,20 +221,21 @@ static int run(int argc, char **argv)
 		.options.context = &request,
 		.options.progress = isatty(STDERR_FILENO) ? show_progress : NULL,
 	};
-	int worst = EXIT_FINE;
+	struct tv_folder_walk walk = { .visit = visit, .context = &request };
 
 	parse_options(&request, argc, argv);
 	if (optind == argc)
 		return cli_usage_error("name a recording, or - for standard input");
+	request.several = argc - optind > 1 || tv_is_folder(argv[optind]);
 	for (int i = optind; i < argc; i++) {
-		int status;
-
-		if (i > optind && !request.json)
-			putchar('\n');
-		status = scan_one(&request, argv[i]);
-		worst = MAX(worst, status);
+		if (tv_is_folder(argv[i]))
+			tv_walk_folder(&walk, argv[i]);
+		else
+			scan_one(&request, argv[i]);
 	}
-	return worst;
+	if (request.several && !request.json)
+		print_tally(&request, walk.nr_passed_over);
+	return request.worst;
 }
 
 const struct command cmd_scan = {
@@ -179,20 +243,25 @@ const struct command cmd_scan = {
 	.summary = "tell whether recordings are whole",
 	.help = "Usage: tracevet scan [OPTION]... FILE...\n"
 		"\n"
-		"Calls each recording clean, lossy or damaged, and shows where the loss lies.\n"
-		"FILE is raw Intel PT, a perf.data, a --threads directory, or - for stdin.\n"
-		"Exits 1 unless all are clean, and 2 if one cannot be read or is no trace.\n"
+		"Calls each recording clean, empty, lossy or damaged, and says how much was lost,\n"
+		"what to change and what was not checked. FILE is a perf.data, raw Intel PT, a\n"
+		"folder of recordings, or - for stdin. Exits 1 unless all are clean or their loss\n"
+		"is tolerated, and 2 if one cannot be read or is no trace.\n"
 		"\n"
 		"Options:\n"
-		"  --json        print one JSON object for each FILE\n"
-		"  --report      add overflows and decode errors to the module's counters\n"
-		"  --findings N  locate up to N overflows and errors (10; with --json, 10000)\n"
-		"  --threads N   scan on N threads (one for each CPU, up to 8)\n"
-		"  --isa NAME    use scalar, portable, avx2 or avx512 code (the fastest here)\n"
+		"  --max-loss P%  tolerate loss that is known to be at most P percent\n"
+		"  --ignore NAME  tolerate one kind of loss, such as throttle; may be repeated\n"
+		"  --verbose      print the whole report for each of several recordings\n"
+		"  --json         print one JSON object for each recording\n"
+		"  --report       add overflows and decode errors to the module's counters\n"
+		"  --findings N   locate up to N overflows and errors (10; with --json, 10000)\n"
+		"  --threads N    scan on N threads (one for each CPU, up to 8)\n"
+		"  --isa NAME     use scalar, portable, avx2 or avx512 code (the fastest here)\n"
 		"\n"
 		"Examples:\n"
 		"  tracevet scan perf.data\n"
+		"  tracevet scan --max-loss 0.5% --ignore throttle results/\n"
 		"  perf record -e intel_pt//u -o - ./job | tracevet scan -\n"
-		"  tracevet scan --json *.data | jq -r 'select(.verdict != \"clean\").file'\n",
+		"  tracevet scan --json results/ | jq -r 'select(.passed | not).file'\n",
 	.run = run,
 };

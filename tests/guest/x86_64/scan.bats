@@ -5,9 +5,11 @@ load ../perf
 
 setup() {
 	cd "$BATS_TEST_TMPDIR" || return
+	paranoid=$(</proc/sys/kernel/perf_event_paranoid)
 }
 
 teardown() {
+	sysctl -q "kernel.perf_event_paranoid=$paranoid" kernel.perf_event_mlock_kb=516
 	unload_modules
 }
 
@@ -41,6 +43,50 @@ perf_packets() {
 	run -1 tracevet scan data
 	contains "$output" "data: damaged"
 	contains "$output" pte_bad_opc
+}
+
+@test "scan calls a silent PMU's recording empty, and snapshots of which none was taken" {
+	load_test_pmu period_us=10000
+	"${PERF_RECORD[@]}" -o untaken -e intel_pt//u --per-thread -S -- true
+	echo 1 >/sys/module/testpmu/parameters/silent
+	"${PERF_RECORD[@]}" -o silent -e intel_pt//u,page-faults -- true
+	run -1 tracevet scan untaken silent
+	contains "$output" "2 recordings: 0 clean, 2 empty"
+}
+
+# follow_advice FILE: does what scan says, and records again as an ordinary user.
+follow_advice() {
+	local sysctl next
+
+	run -1 tracevet scan --json "$1"
+	{ read -r sysctl && read -r next; } < <(jq -r '.next_sysctl // "", .next_command' <<<"$output")
+	eval "${sysctl#sudo }"
+	as_nobody bash -c "$next"
+	run -0 tracevet scan "$1"
+}
+
+@test "scan's advice makes an ordinary user's bursty samples and trace whole" {
+	chmod -R a+rwx "$BATS_RUN_TMPDIR"
+	sysctl kernel.perf_event_paranoid=2
+	ulimit -l 0
+	as_nobody "${PERF_RECORD[@]}" -o samples -e page-faults:u -c 1 -m 1 -- bash -c "$(stalled 10)"
+	follow_advice samples
+	# The timer never fires, so the job's switches decide how much is traced, and not the host's load.
+	load_test_pmu period_us=1000000000 burst=4
+	as_nobody "${PERF_RECORD[@]}" -o trace -e intel_pt//u --per-thread -T -m 64,16 -- bash -c "$(stalled 40)"
+	follow_advice trace
+	above "$(</proc/sys/kernel/perf_event_mlock_kb)" 516
+}
+
+@test "scan --report counts the errors that perf's decoder stored" {
+	load_module
+	load_test_pmu period_us=10000 ovf_every=2
+	"${PERF_RECORD[@]}" -o data -e intel_pt//u --per-thread -- bash -c "$(stalled 3)"
+	perf inject --itrace=e -i data -o injected
+	stored=$(perf report --stats -i injected 2>/dev/null | awk '$1 == "AUXTRACE_ERROR" { print $3; exit }')
+	above "$stored" 0
+	run -1 tracevet scan --report injected
+	equal "$(tracevet errors --json | jq '[.counters[] | select(.domain == "itrace").count] | add')" "$stored"
 }
 
 @test "scan counts what overlapping snapshots share once" {

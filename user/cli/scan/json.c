@@ -86,8 +86,7 @@ static void put_findings(struct tv_json *json, const struct tv_scan *scan)
 		tv_json_object_end(json);
 	}
 	tv_json_array_end(json);
-	tv_json_u64(json, "findings_left_out",
-		    scan->total.overflows + scan->total.errors - scan->nr_findings);
+	tv_json_u64(json, "findings_left_out", scan_findings_left_out(scan));
 }
 
 static void put_rows(struct tv_json *json, const struct tv_scan *scan)
@@ -101,8 +100,8 @@ static void put_rows(struct tv_json *json, const struct tv_scan *scan)
 		put_id(json, "tid", row->tid);
 		put_perf(json, &row->counts);
 		if (scan->has_pt) {
-			tv_json_u64(json, "overflows", row->counts.overflows);
-			tv_json_u64(json, "errors", row->counts.errors);
+			tv_json_u64(json, "overflows", row->counts.found[TV_MARK_OVERFLOW]);
+			tv_json_u64(json, "errors", row->counts.found[TV_MARK_ERROR]);
 		}
 		tv_json_object_end(json);
 	}
@@ -152,13 +151,69 @@ static void put_damage(struct tv_json *json, const struct tv_perf_damage *damage
 	tv_json_object_end(json);
 }
 
-void scan_json(const char *path, const struct tv_scan *scan)
+static void put_share(struct tv_json *json, const char *key, double share)
+{
+	if (share < 0)
+		tv_json_null(json, key);
+	else
+		tv_json_double(json, key, share);
+}
+
+static void put_causes(struct tv_json *json, const struct tv_causes *causes)
+{
+	tv_json_array(json, "causes");
+	tv_for_each_cause(cause, causes) {
+		const bool is_counted = cause->domain != TV_NR_DOMAINS;
+
+		tv_json_object(json, NULL);
+		tv_json_string(json, "name", cause->name);
+		tv_json_string(json, "verdict", tv_verdict_name(cause->verdict));
+		tv_json_string(json, "domain", is_counted ? tv_domain_name(cause->domain) : NULL);
+		if (is_counted && tv_code_is_public(cause->domain, cause->code))
+			tv_json_u64(json, "code", cause->code);
+		tv_json_u64(json, "count", cause->count);
+		put_share(json, "loss", cause->share);
+		tv_json_string(json, "text", cause->meaning);
+		tv_json_string(json, "advice", cause->advice);
+		tv_json_object_end(json);
+	}
+	tv_json_array_end(json);
+}
+
+static void put_notes(struct tv_json *json, const char *key, const struct tv_scan_notes *notes)
+{
+	tv_json_array(json, key);
+	for (unsigned int i = 0; i < notes->count; i++)
+		tv_json_string(json, NULL, notes->note[i].text);
+	tv_json_array_end(json);
+}
+
+void scan_json_refusal(const char *path, const struct tv_error *err)
+{
+	struct tv_json json = { .out = stdout };
+
+	tv_json_object(&json, NULL);
+	tv_json_string(&json, "file", path);
+	tv_json_null(&json, "verdict");
+	tv_json_bool(&json, "passed", false);
+	tv_json_string(&json, "error", err->text);
+	tv_json_object_end(&json);
+}
+
+void scan_json(const char *path, const struct tv_scan *scan, const struct tv_tolerance *tolerance)
 {
 	struct tv_json json = { .out = stdout };
 
 	tv_json_object(&json, NULL);
 	tv_json_string(&json, "file", path);
 	tv_json_string(&json, "verdict", tv_verdict_name(scan->verdict));
+	tv_json_bool(&json, "passed", !tv_causes_objection(&scan->causes, tolerance));
+	put_share(&json, "loss", scan->loss);
+	put_causes(&json, &scan->causes);
+	put_notes(&json, "unchecked", &scan->unchecked);
+	put_notes(&json, "warnings", &scan->warnings);
+	tv_json_string(&json, "next_command", scan->next_command);
+	put_text(&json, "next_sysctl", scan->next_sysctl);
 	tv_json_string(&json, "format", scan_format(scan));
 	tv_json_u64(&json, "size", scan->size);
 	if (scan->is_perf) {

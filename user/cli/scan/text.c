@@ -1,43 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-#include <linux/perf_event.h>
 #include <stdarg.h>
-
-#include <tracevet/codes.h>
 
 #include "cli/cli.h"
 #include "cli/scan/view.h"
 #include "cli/table.h"
+#include "lib/base/append.h"
 #include "lib/base/escape.h"
-#include "lib/counters/advice.h"
 #include "lib/regs/regs.h"
 
-#define INDENT 2
 #define LABEL_WIDTH 11
 #define STRIP_WIDTH 40
 
-#define PACKET_ADVICE                                                                              \
-	"These bytes were skipped up to the next PSB; 'tracevet dump' shows what led up to them. " \
-	"Copy the file again, or record again."
-
-#define FILE_ADVICE                                                                           \
-	"The counts cover what could be read. Copy the file again, or record again and stop " \
-	"perf with Ctrl-C or SIGTERM."
-
-/* The counter that each mark stands for; errors have two. */
-static const struct {
-	char letter;
-	enum tv_domain domain;
-	u32 code;
-} marks[TV_NR_MARKS] = {
-	[TV_MARK_ERROR] = { 'E', TV_DOMAIN_IPT, 0 },
-	[TV_MARK_OVERFLOW] = { 'O', TV_DOMAIN_PT, TV_PT_OVF },
-	[TV_MARK_TRUNCATED] = { 'T', TV_DOMAIN_PERF, TV_PERF_AUX_TRUNCATED },
-	[TV_MARK_LOST_RECORDS] = { 'L', TV_DOMAIN_PERF, TV_PERF_LOST_RECORDS },
-	[TV_MARK_LOST_SAMPLES] = { 'S', TV_DOMAIN_PERF, TV_PERF_LOST_SAMPLES },
-	[TV_MARK_PARTIAL] = { 'P', TV_DOMAIN_PERF, TV_PERF_AUX_PARTIAL },
-	[TV_MARK_COLLISION] = { 'C', TV_DOMAIN_PERF, TV_PERF_AUX_COLLISION },
-	[TV_MARK_THROTTLE] = { 'H', TV_DOMAIN_PERF, TV_PERF_THROTTLE },
-};
+static const char letters[TV_NR_MARKS + 1] = "EOTLSPCHD";
 
 /* A list with commas, which is cut off where it does not fit. */
 struct list {
@@ -46,22 +20,21 @@ struct list {
 
 static void __printf(2, 3) list_add(struct list *list, const char *fmt, ...)
 {
-	size_t used = strlen(list->text);
 	va_list args;
 
-	if (used && used + 2 < sizeof(list->text))
-		used = stpcpy(list->text + used, ", ") - list->text;
+	if (*list->text)
+		tv_append(list->text, sizeof(list->text), ", ");
 	va_start(args, fmt);
-	vsnprintf(list->text + used, sizeof(list->text) - used, fmt, args);
+	tv_vappend(list->text, sizeof(list->text), fmt, args);
 	va_end(args);
 }
 
-static void print_field(const char *label, const char *text)
+void scan_print_field(const char *label, const char *text)
 {
 	if (!*text)
 		return;
-	printf("%*s%-*s", INDENT, "", LABEL_WIDTH, label);
-	cli_wrap(stdout, INDENT + LABEL_WIDTH, tv_escaped(text));
+	printf("%*s%-*s", SCAN_INDENT, "", LABEL_WIDTH, label);
+	cli_wrap(stdout, SCAN_INDENT + LABEL_WIDTH, tv_escaped(text));
 }
 
 static const char *plural(u64 count)
@@ -82,7 +55,7 @@ static void print_format(const struct tv_scan *scan)
 		list_add(&list, "perf %s", info->version);
 	if (*info->kernel)
 		list_add(&list, "Linux %s", info->kernel);
-	print_field("Format", list.text);
+	scan_print_field("Format", list.text);
 }
 
 static void print_cpu(const struct tv_scan *scan)
@@ -99,7 +72,7 @@ static void print_cpu(const struct tv_scan *scan)
 		list_add(&list, "%s", info->cpu_text);
 	if (*info->arch)
 		list_add(&list, "%s", info->arch);
-	print_field("CPU", list.text);
+	scan_print_field("CPU", list.text);
 }
 
 static void print_regs(const char *label, const char *arch, u64 mask)
@@ -108,7 +81,7 @@ static void print_regs(const char *label, const char *arch, u64 mask)
 	char text[TV_REG_LIST_SIZE];
 
 	tv_reg_names(&names, tv_regs_of(arch), mask);
-	print_field(label, tv_reg_names_join(text, &names, ' '));
+	scan_print_field(label, tv_reg_names_join(text, &names, ' '));
 }
 
 static void print_records(const struct tv_scan *scan)
@@ -119,11 +92,9 @@ static void print_records(const struct tv_scan *scan)
 	list_add(&list, "%llu sample%s", samples, plural(samples));
 	if (scan->filtered_samples)
 		list_add(&list, "%llu more filtered out by BPF", scan->filtered_samples);
-	if (scan->info.events.sample_types & PERF_SAMPLE_AUX)
-		list_add(&list, "the trace inside samples was not decoded");
 	if (aux)
 		list_add(&list, "%llu AUX record%s", aux, plural(aux));
-	print_field("Records", list.text);
+	scan_print_field("Records", list.text);
 }
 
 static void print_trace(const struct tv_scan *scan)
@@ -143,13 +114,13 @@ static void print_trace(const struct tv_scan *scan)
 		list_add(&list, "%llu skipped after errors", pt->bytes_skipped);
 	if (pt->bytes_cut)
 		list_add(&list, "%llu in a packet cut short", pt->bytes_cut);
-	print_field("Trace", list.text);
+	scan_print_field("Trace", list.text);
 
 	for (enum tv_pt_type type = 0; type < TV_PT_NR_TYPES; type++) {
 		if (pt->packets[type])
 			list_add(&packets, "%s=%llu", tv_pt_type_name(type), pt->packets[type]);
 	}
-	print_field("Packets", packets.text);
+	scan_print_field("Packets", packets.text);
 }
 
 static const char *owner_name(char name[static 24], s32 cpu, s32 tid, const struct tv_scan *scan)
@@ -175,29 +146,21 @@ static void strip_cell(struct table *table, const struct tv_scan *scan,
 		       const struct tv_scan_row *row)
 {
 	char strip[STRIP_WIDTH + 1] = {};
-	u8 cells[STRIP_WIDTH];
+	u16 cells[STRIP_WIDTH];
 
-	tv_timeline_render(&row->timeline, scan->first, scan->last, cells, STRIP_WIDTH);
+	tv_scan_strip(scan, row, cells, STRIP_WIDTH);
 	for (size_t i = 0; i < STRIP_WIDTH; i++)
-		strip[i] = cells[i] ? marks[__builtin_ctz(cells[i])].letter : '.';
+		strip[i] = cells[i] ? letters[__builtin_ctz(cells[i])] : '.';
 	table_text(table, strip);
 }
 
-static u64 count_of(const struct tv_scan_counts *counts, enum tv_mark mark)
-{
-	if (mark == TV_MARK_ERROR)
-		return counts->errors;
-	return mark == TV_MARK_OVERFLOW ? counts->overflows : counts->perf[marks[mark].code];
-}
-
-/* Each kind by itself: perf can record one loss both as lost records and as lost samples. */
 static void losses_cell(struct table *table, const struct tv_scan_counts *counts)
 {
 	struct list list = {};
 
 	for (enum tv_mark mark = 0; mark < TV_NR_MARKS; mark++) {
-		if (count_of(counts, mark))
-			list_add(&list, "%c %llu", marks[mark].letter, count_of(counts, mark));
+		if (counts->found[mark])
+			list_add(&list, "%c %llu", letters[mark], counts->found[mark]);
 	}
 	if (counts->aux_missing)
 		list_add(&list, "M %llu", counts->aux_missing);
@@ -228,13 +191,13 @@ static void print_rows(const struct tv_scan *scan)
 		strip_cell(&table, scan, row);
 		losses_cell(&table, &row->counts);
 	}
-	table_end(&table, stdout, INDENT);
+	table_end(&table, stdout, SCAN_INDENT);
 }
 
 static void print_findings(const struct tv_scan *scan)
 {
 	static const char *const headings[] = { "FINDING", "STREAM", ">OFFSET", ">LAST TSC", NULL };
-	const u64 left_out = scan->total.overflows + scan->total.errors - scan->nr_findings;
+	const u64 left_out = scan_findings_left_out(scan);
 	struct table table;
 	char name[24];
 
@@ -252,74 +215,20 @@ static void print_findings(const struct tv_scan *scan)
 		else
 			table_cell(&table, "0x%llx", finding->pt.tsc);
 	}
-	table_end(&table, stdout, INDENT);
+	table_end(&table, stdout, SCAN_INDENT);
 	if (left_out)
-		printf("%*sand %llu more (see --findings)\n", INDENT, "", left_out);
+		printf("%*sand %llu more (see --findings)\n", SCAN_INDENT, "", left_out);
 }
 
-static void advise(char letter, const char *name, u64 count, const char *meaning,
-		   const char *advice)
+static void print_notes(const char *label, const struct tv_scan_notes *notes)
 {
-	char text[1024];
-
-	if (!count)
-		return;
-	printf("\n%*s%s%c  %s: %llu%s\n%*s", INDENT, "", cli_colour(stdout, COLOUR_BOLD), letter,
-	       name, count, cli_colour(stdout, COLOUR_NONE), INDENT + 3, "");
-	snprintf(text, sizeof(text), "%s %s", meaning, advice);
-	cli_wrap(stdout, INDENT + 3, text);
+	for (unsigned int i = 0; i < notes->count; i++)
+		scan_print_field(i ? "" : label, notes->note[i].text);
 }
 
-static void advise_on_error(enum tv_pt_status status, u64 count, const char *meaning)
+void scan_print(const char *path, const struct tv_scan *scan, const struct tv_tolerance *tolerance)
 {
-	advise(marks[TV_MARK_ERROR].letter, tv_code_name(TV_DOMAIN_IPT, status), count, meaning,
-	       PACKET_ADVICE);
-}
-
-static void advise_on_mark(const struct tv_scan *scan, enum tv_mark mark)
-{
-	const enum tv_domain domain = marks[mark].domain;
-	const u32 code = marks[mark].code;
-	const char *meaning = tv_code_meaning(domain, code), *advice = tv_code_advice(domain, code);
-
-	if (mark == TV_MARK_LOST_SAMPLES && !scan->kernel_lost_samples) {
-		meaning = "This is perf record's closing count of the records that found the data "
-			  "ring full. Any lost_records are the same loss, so do not add them.";
-		advice = tv_code_advice(domain, TV_PERF_LOST_RECORDS);
-	}
-	advise(marks[mark].letter, tv_code_name(domain, code), count_of(&scan->total, mark),
-	       meaning, advice);
-}
-
-static void print_advice(const struct tv_scan *scan)
-{
-	advise_on_error(TV_PT_BAD_OPC, scan->pt.bad_opc, "A byte starts no Intel PT packet.");
-	advise_on_error(TV_PT_BAD_PACKET, scan->pt.bad_packet,
-			"A packet has a payload that is not allowed.");
-	for (enum tv_mark mark = TV_MARK_OVERFLOW; mark < TV_NR_MARKS; mark++)
-		advise_on_mark(scan, mark);
-	advise('M', "bytes of trace missing", scan->total.aux_missing,
-	       "The kernel announced trace data that is not in the file.",
-	       "Let the recorder finish and give it a larger buffer, and scan the file as it was recorded.");
-}
-
-static void print_damage(const struct tv_perf_damage *damage)
-{
-	char text[512];
-
-	snprintf(text, sizeof(text), "%s%soffset %llu: %s. %s", damage->part,
-		 *damage->part ? ", " : "", damage->offset, damage->text, FILE_ADVICE);
-	print_field("Damage", text);
-}
-
-void scan_print(const char *path, const struct tv_scan *scan)
-{
-	static const enum colour colours[] = { COLOUR_GOOD, COLOUR_WARN, COLOUR_BAD };
-
-	printf("%s: %s%s%s\n", tv_escaped(path), cli_colour(stdout, colours[scan->verdict]),
-	       tv_verdict_name(scan->verdict), cli_colour(stdout, COLOUR_NONE));
-	if (*scan->info.damage.text)
-		print_damage(&scan->info.damage);
+	scan_print_verdict(path, scan, tolerance);
 	print_format(scan);
 	if (scan->is_perf) {
 		print_cpu(scan);
@@ -329,9 +238,13 @@ void scan_print(const char *path, const struct tv_scan *scan)
 	}
 	if (scan->aux_format)
 		print_trace(scan);
-	if (scan->nr_rows && (scan->verdict != TV_CLEAN || scan->rows[0]->cpu >= 0))
+	print_notes("Warnings", &scan->warnings);
+	print_notes("Unchecked", &scan->unchecked);
+	if (!scan->unchecked.count)
+		scan_print_field("Unchecked", "nothing");
+	if (scan->nr_rows && (scan->verdict >= TV_LOSSY || scan->rows[0]->cpu >= 0))
 		print_rows(scan);
 	if (scan->nr_findings)
 		print_findings(scan);
-	print_advice(scan);
+	scan_print_causes(scan);
 }

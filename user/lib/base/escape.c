@@ -33,13 +33,20 @@ static bool is_control(const u8 *p)
 	return p[0] < ' ' || p[0] == 0x7f || (p[0] == 0xc2 && p[1] < 0xa0);
 }
 
+size_t tv_printable_length(const char *text)
+{
+	const size_t len = tv_utf8_length(text);
+
+	return len && !is_control((const u8 *)text) ? len : 0;
+}
+
 const char *tv_escape(char *buf, size_t size, const char *text)
 {
 	size_t used = 0;
 
 	while (*text) {
-		size_t len = (u8)*text < 0x80 ? 1 : tv_utf8_length(text);
-		const bool literal = len && *text != '\\' && !is_control((const u8 *)text);
+		size_t len = tv_printable_length(text);
+		const bool literal = len && *text != '\\';
 
 		if (used + (literal ? len : 4) >= size)
 			break;

@@ -7,6 +7,8 @@
 
 /* The length of the valid UTF-8 character at @text, or 0. */
 size_t tv_utf8_length(const char *text);
+/* The same, but 0 too for a character that a terminal would act on. */
+size_t tv_printable_length(const char *text);
 
 /*
  * Copies as much of @text as fits, with \xHH for control characters, backslashes and bytes that are

@@ -93,6 +93,11 @@ void tv_json_s64(struct tv_json *json, const char *key, s64 value)
 	fprintf(start_value(json, key), "%lld", value);
 }
 
+void tv_json_double(struct tv_json *json, const char *key, double value)
+{
+	fprintf(start_value(json, key), "%.9g", value);
+}
+
 void tv_json_hex(struct tv_json *json, const char *key, u64 value)
 {
 	fprintf(start_value(json, key), "\"0x%llx\"", value);

@@ -28,6 +28,7 @@ void tv_json_array_end(struct tv_json *json);
 void tv_json_string(struct tv_json *json, const char *key, const char *value);
 void tv_json_u64(struct tv_json *json, const char *key, u64 value);
 void tv_json_s64(struct tv_json *json, const char *key, s64 value);
+void tv_json_double(struct tv_json *json, const char *key, double value);
 /* As the string "0x...". */
 void tv_json_hex(struct tv_json *json, const char *key, u64 value);
 void tv_json_bool(struct tv_json *json, const char *key, bool value);

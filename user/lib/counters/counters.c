@@ -6,6 +6,7 @@
 #include <tracevet/number.h>
 
 #include "lib/counters/counters.h"
+#include "lib/counters/meaning.h"
 
 void tv_counters_free(struct tv_counters *set)
 {
@@ -207,7 +208,8 @@ bool tv_counters_see_loss(const struct tv_counters *set)
 bool tv_counters_have_finding(const struct tv_counters *set)
 {
 	tv_for_each_row(row, set) {
-		if (row->count && tv_is_finding(row->domain, row->code))
+		if (row->count &&
+		    tv_meaning_of(row->domain, row->code, row->pmu).effect != TV_HARMLESS)
 			return true;
 	}
 	return false;

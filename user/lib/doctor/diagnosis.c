@@ -4,6 +4,7 @@
 #include <tracevet/codes.h>
 #include <tracevet/cpuid.h>
 
+#include "lib/base/append.h"
 #include "lib/doctor/check.h"
 
 const char *tv_tracer_title(enum tv_tracer tracer)
@@ -28,11 +29,10 @@ struct tv_check *tv_check_add(struct tv_diagnosis *d, const char *name)
 
 void tv_check_say(struct tv_check *check, const char *fmt, ...)
 {
-	const size_t used = strlen(check->text);
 	va_list args;
 
 	va_start(args, fmt);
-	vsnprintf(check->text + used, sizeof(check->text) - used, fmt, args);
+	tv_vappend(check->text, sizeof(check->text), fmt, args);
 	va_end(args);
 }
 

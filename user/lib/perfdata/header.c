@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <sys/param.h>
 
+#include "lib/perfdata/features.h"
 #include "lib/perfdata/inflate.h"
 #include "lib/perfdata/perfdata.h"
 
@@ -19,19 +20,6 @@ enum {
 	FILE_HEADER_END = 104,
 	SECTION_SIZE = 16,
 };
-
-enum {
-	FEATURE_HOSTNAME = 3,
-	FEATURE_OSRELEASE = 4,
-	FEATURE_VERSION = 5,
-	FEATURE_ARCH = 6,
-	FEATURE_CPUDESC = 8,
-	FEATURE_CPUID = 9,
-	FEATURE_DIR_FORMAT = 24,
-	NR_FEATURES = 256,
-};
-
-#define MAX_FEATURE_READ 256
 
 void tv_perf_damaged(struct tv_perf_reader *reader, u64 offset, const char *fmt, ...)
 {
@@ -57,35 +45,17 @@ static struct tv_bytes view(struct tv_perf_reader *reader, u64 offset, u64 size)
 	return bytes;
 }
 
-bool tv_perf_has_magic(struct tv_input *in)
+bool tv_perf_is_magic(const u8 bytes[static TV_PERF_MAGIC_SIZE])
 {
-	const u8 *magic;
-
-	return tv_input_view(in, 0, 8, &magic) >= 8 &&
-	       (!memcmp(magic, "PERFILE2", 8) || !memcmp(magic, "2ELIFREP", 8) ||
-		!memcmp(magic, "PERFFILE", 8));
+	return !memcmp(bytes, "PERFILE2", TV_PERF_MAGIC_SIZE) ||
+	       !memcmp(bytes, "2ELIFREP", TV_PERF_MAGIC_SIZE) ||
+	       !memcmp(bytes, "PERFFILE", TV_PERF_MAGIC_SIZE);
 }
 
-/* A string is a u32 length and that many bytes, padded with NULs. */
-static void take_string(char *string, size_t size, const struct tv_bytes *bytes)
+static void extend(struct tv_perf_reader *reader, u64 offset, u64 size)
 {
-	const struct tv_bytes text = tv_slice(bytes, 4, MIN(tv_get32(bytes, 0), size - 1));
-
-	*(char *)mempcpy(string, text.start, text.size) = '\0';
-}
-
-void tv_perf_take_feature(struct tv_perf_info *info, u64 feature, const struct tv_bytes *bytes)
-{
-	if (feature == FEATURE_OSRELEASE)
-		take_string(info->kernel, sizeof(info->kernel), bytes);
-	else if (feature == FEATURE_VERSION)
-		take_string(info->version, sizeof(info->version), bytes);
-	else if (feature == FEATURE_ARCH)
-		take_string(info->arch, sizeof(info->arch), bytes);
-	else if (feature == FEATURE_CPUDESC)
-		take_string(info->cpu_text, sizeof(info->cpu_text), bytes);
-	else if (feature == FEATURE_CPUID)
-		take_string(info->cpu_id, sizeof(info->cpu_id), bytes);
+	if (size)
+		reader->extent = MAX(reader->extent, offset + size);
 }
 
 static bool has_feature(const struct tv_perf_reader *reader, unsigned int feature)
@@ -96,15 +66,15 @@ static bool has_feature(const struct tv_perf_reader *reader, unsigned int featur
 /* The bitmap is made of longs, so a 32-bit big-endian recorder's has its halves the other way. */
 static void read_feature_bits(struct tv_perf_reader *reader, const struct tv_bytes *header)
 {
-	const bool narrow = !(tv_get64(header, HEADER_FEATURES) >> FEATURE_HOSTNAME & 1) &&
-			    tv_get32(header, HEADER_FEATURES) >> FEATURE_HOSTNAME & 1;
+	const bool narrow = !(tv_get64(header, HEADER_FEATURES) >> TV_FEATURE_HOSTNAME & 1) &&
+			    tv_get32(header, HEADER_FEATURES) >> TV_FEATURE_HOSTNAME & 1;
 
 	for (size_t i = 0; i < ARRAY_SIZE(reader->features); i++) {
 		const u64 bits = tv_get64(header, HEADER_FEATURES + 8 * i);
 
 		reader->features[i] = narrow ? bits << 32 | bits >> 32 : bits;
 	}
-	reader->info->is_directory = has_feature(reader, FEATURE_DIR_FORMAT);
+	reader->info->is_directory = has_feature(reader, TV_FEATURE_DIR_FORMAT);
 }
 
 /*
@@ -119,6 +89,7 @@ static void read_events(struct tv_perf_reader *reader, u64 offset, u64 size, u64
 
 	if (!size)
 		return;
+	extend(reader, offset, size);
 	if (entry_size < PERF_ATTR_SIZE_VER0 + SECTION_SIZE || size % entry_size) {
 		tv_perf_damaged(reader, HEADER_ATTR_SIZE,
 				"the header gives %llu bytes of events, of %llu bytes each", size,
@@ -137,6 +108,7 @@ static void read_events(struct tv_perf_reader *reader, u64 offset, u64 size, u64
 		const struct tv_perf_layout layout = tv_perf_add_event(events, &attr);
 
 		tv_perf_add_ids(events, &layout, &ids);
+		extend(reader, tv_get64(&entries, ids_at), tv_get64(&entries, ids_at + 8));
 	}
 }
 
@@ -203,16 +175,17 @@ static bool read_feature(struct tv_perf_reader *reader, unsigned int feature, u6
 		return true;
 	if (offset + size < offset)
 		return false;
-	bytes = view(reader, offset, MIN(size, MAX_FEATURE_READ));
+	bytes = view(reader, offset, MIN(size, tv_perf_feature_limit(feature)));
 	tv_perf_take_feature(reader->info, feature, &bytes);
 	view(reader, offset + size - 1, 1);
+	extend(reader, offset, size);
 	return reader->in->end >= offset + size;
 }
 
 /* After the records stands a section for each feature bit. */
 static void read_features(struct tv_perf_reader *reader)
 {
-	u8 copy[NR_FEATURES * SECTION_SIZE];
+	u8 copy[TV_NR_FEATURES * SECTION_SIZE];
 	struct tv_bytes table;
 	size_t size = 0, at = 0;
 
@@ -220,6 +193,7 @@ static void read_features(struct tv_perf_reader *reader)
 		size += __builtin_popcountll(reader->features[i]) * SECTION_SIZE;
 	if (!size)
 		return;
+	extend(reader, reader->end, size);
 	table = view(reader, reader->end, size);
 	if (table.size < size) {
 		tv_perf_damaged(reader, reader->in->end,
@@ -227,7 +201,7 @@ static void read_features(struct tv_perf_reader *reader)
 		return;
 	}
 	table.start = memcpy(copy, table.start, size);
-	for (unsigned int feature = 0; feature < NR_FEATURES; feature++) {
+	for (unsigned int feature = 0; feature < TV_NR_FEATURES; feature++) {
 		if (!has_feature(reader, feature))
 			continue;
 		if (!read_feature(reader, feature, tv_get64(&table, at), tv_get64(&table, at + 8)))
@@ -237,9 +211,27 @@ static void read_features(struct tv_perf_reader *reader)
 	}
 }
 
+/* Readers stop where the header tells them to, so nobody would see what follows. */
+static void check_surplus(struct tv_perf_reader *reader)
+{
+	const u64 extent = MAX(reader->extent, reader->end);
+	const struct tv_bytes rest = view(reader, extent, TV_PERF_MAGIC_SIZE);
+
+	reader->info->has_surplus = rest.size;
+	if (rest.size < TV_PERF_MAGIC_SIZE)
+		return;
+	if (tv_perf_is_magic(rest.start))
+		tv_perf_damaged(reader, extent, "a second recording follows the first");
+	else if (extent == reader->end && tv_perf_could_be_record(rest.start, rest.swapped))
+		tv_perf_damaged(reader, extent,
+				"the records go on past the end that the header gives");
+}
+
 void tv_perf_end(struct tv_perf_reader *reader)
 {
-	if (reader->end != ~0ULL)
+	if (reader->end != ~0ULL) {
 		read_features(reader);
+		check_surplus(reader);
+	}
 	tv_perf_inflater_free(reader->inflater);
 }

@@ -18,13 +18,27 @@
 enum {
 	TV_RECORD_ATTR = 64,
 	TV_RECORD_TRACING_DATA = 66,
+	TV_RECORD_FINISHED_ROUND = 68,
 	TV_RECORD_ID_INDEX = 69,
 	TV_RECORD_AUXTRACE_INFO = 70,
 	TV_RECORD_AUXTRACE = 71,
+	TV_RECORD_AUXTRACE_ERROR = 72,
+	TV_RECORD_STAT = 76,
 	TV_RECORD_FEATURE = 80,
 	TV_RECORD_COMPRESSED = 81,
 	TV_RECORD_COMPRESSED2 = 83,
+	TV_RECORD_SCHEDSTAT_CPU = 85,
+
+	TV_RECORD_SIMPLEPERF = 32768, /* its own follow this one */
+	TV_RECORD_SIMPLEPERF_EVENT_ID = 32774,
 };
+
+/* The types of Linux 7.3 and its perf, and of simpleperf. */
+static inline bool tv_perf_type_is_known(u32 type)
+{
+	return type <= 22 || (type >= TV_RECORD_ATTR && type <= 86) ||
+	       (type > TV_RECORD_SIMPLEPERF && type <= TV_RECORD_SIMPLEPERF + 10);
+}
 
 /* The first place at which a recording stops making sense. */
 struct tv_perf_damage {
@@ -33,10 +47,23 @@ struct tv_perf_damage {
 	u64 offset;
 };
 
+/* What simpleperf says of its own work. */
+struct tv_simpleperf {
+	bool is_recorder;
+	bool has_branch_lists; /* --decode-etm left these in place of the trace */
+	u64 ring_lost; /* the same loss as in LOST records */
+	u64 buffer_lost, cut_stacks; /* for lack of room in simpleperf's own buffer */
+};
+
 /* Strings are empty where the recording does not have them. */
 struct tv_perf_info {
 	char version[64], kernel[96], arch[32], cpu_text[128], cpu_id[64];
 	bool is_pipe, is_directory, compressed, swapped;
+	bool has_surplus; /* bytes follow the last that the header accounts for */
+	char *command; /* the recorder's arguments as an argz vector, for free(); or NULL */
+	size_t command_size;
+	u64 nr_rings, last_sample_time; /* 0 if unknown */
+	struct tv_simpleperf simpleperf;
 	struct tv_perf_events events;
 	struct tv_perf_damage damage;
 };
@@ -54,12 +81,15 @@ struct tv_perf_reader {
 	struct tv_perf_info *info;
 	const char *part;
 	u64 last, next, end; /* offsets of two records, and of the end of all; ~0 if unknown */
+	u64 extent; /* the end of the furthest section that is known */
 	bool unfinished; /* the recorder never came back to the header */
 	u64 features[4];
 	struct tv_perf_inflater *inflater;
 };
 
-bool tv_perf_has_magic(struct tv_input *in);
+#define TV_PERF_MAGIC_SIZE 8
+
+bool tv_perf_is_magic(const u8 bytes[static TV_PERF_MAGIC_SIZE]);
 
 /* Reads the header of a file or a pipe into the zeroed @info. */
 void tv_perf_begin(struct tv_perf_reader *reader, struct tv_input *in, struct tv_perf_info *info);
@@ -88,9 +118,9 @@ static inline void tv_perf_read_ahead(const u8 *record, u64 size)
 		__builtin_prefetch(record + TV_PERF_READ_AHEAD + at);
 }
 
-/* These two are shared by header.c and records.c. */
+/* header.c and records.c share these. */
 void tv_perf_damaged(struct tv_perf_reader *reader, u64 offset, const char *fmt, ...)
 	__printf(3, 4);
-void tv_perf_take_feature(struct tv_perf_info *info, u64 feature, const struct tv_bytes *bytes);
+bool tv_perf_could_be_record(const u8 *header, bool swapped);
 
 #endif

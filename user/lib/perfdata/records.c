@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include <linux/perf_event.h>
+#include <sys/param.h>
 
+#include "lib/perfdata/features.h"
 #include "lib/perfdata/inflate.h"
 #include "lib/perfdata/perfdata.h"
 
@@ -8,14 +10,14 @@
 
 /* Types that are yet to come are passed over, if they are near those of today. */
 #define NR_TYPES 128
-#define SIMPLEPERF_TYPES 32768
 
 /* Of the records whose fields are read. */
 static const u8 min_sizes[NR_TYPES] = {
-	[PERF_RECORD_LOST] = 24,       [PERF_RECORD_LOST_SAMPLES] = 16,
-	[PERF_RECORD_AUX] = 32,	       [TV_RECORD_ATTR] = HEADER_SIZE + PERF_ATTR_SIZE_VER0,
-	[TV_RECORD_TRACING_DATA] = 12, [TV_RECORD_AUXTRACE_INFO] = 12,
-	[TV_RECORD_AUXTRACE] = 44,     [TV_RECORD_COMPRESSED2] = 16,
+	[PERF_RECORD_LOST] = 24,	 [PERF_RECORD_LOST_SAMPLES] = 16,
+	[PERF_RECORD_AUX] = 32,		 [TV_RECORD_ATTR] = HEADER_SIZE + PERF_ATTR_SIZE_VER0,
+	[TV_RECORD_TRACING_DATA] = 12,	 [TV_RECORD_AUXTRACE_INFO] = 12,
+	[TV_RECORD_AUXTRACE] = 44,	 [TV_RECORD_COMPRESSED2] = 16,
+	[TV_RECORD_AUXTRACE_ERROR] = 40,
 };
 
 /* Fills in @record from the header at @start, and returns whether it can be one. */
@@ -29,13 +31,28 @@ static inline bool parse_header(struct tv_perf_record *record, const u8 *start, 
 	record->misc = tv_get16(&header, 4);
 	record->payload_size = 0;
 	/* simpleperf's own records keep the upper half of their size there. */
-	if (type - SIMPLEPERF_TYPES < NR_TYPES)
+	if (type - TV_RECORD_SIMPLEPERF < NR_TYPES)
 		size |= (size_t)record->misc << 16;
 	record->bytes = (struct tv_bytes){ start, size, swapped };
 	if (size < HEADER_SIZE)
 		return false;
 	return type < NR_TYPES ? type && size >= min_sizes[type] :
-				 type - SIMPLEPERF_TYPES < NR_TYPES;
+				 type - TV_RECORD_SIMPLEPERF < NR_TYPES;
+}
+
+bool tv_perf_could_be_record(const u8 *header, bool swapped)
+{
+	struct tv_perf_record record;
+
+	return parse_header(&record, header, swapped);
+}
+
+/* perf puts the data after the record, and older releases of simpleperf put it inside. */
+static u64 tracing_data_outside(const struct tv_bytes *record)
+{
+	const u32 size = tv_get32(record, HEADER_SIZE);
+
+	return tv_bytes_hold(record, HEADER_SIZE + sizeof(size), size) ? 0 : size;
 }
 
 static bool is_compressed(u32 type)
@@ -101,6 +118,8 @@ static void refuse_header(struct tv_perf_reader *reader, const struct tv_perf_re
 		tv_perf_damaged(
 			reader, reader->next,
 			"perf's messages are mixed into the recording; keep its stderr apart");
+	else if (tv_perf_is_magic(record->bytes.start))
+		tv_perf_damaged(reader, reader->next, "a second recording follows the first");
 	else
 		tv_perf_damaged(reader, reader->next, "this is no record (type %u, %zu bytes)",
 				record->type, record->bytes.size);
@@ -134,7 +153,7 @@ static bool next_stored(struct tv_perf_reader *reader, struct tv_perf_record *re
 	if (record->type == TV_RECORD_AUXTRACE)
 		record->payload_size = tv_get64(&record->bytes, 8);
 	else if (record->type == TV_RECORD_TRACING_DATA)
-		record->payload_size = tv_get32(&record->bytes, 8);
+		record->payload_size = tracing_data_outside(&record->bytes);
 	if (size > room || record->payload_size > room - size) {
 		tv_perf_damaged(reader, offset,
 				"a record of type %u is longer than the section that holds it",
@@ -189,7 +208,11 @@ static int take_description(struct tv_perf_reader *reader, const struct tv_perf_
 	if (record->type == TV_RECORD_ATTR) {
 		take_event(&reader->info->events, bytes);
 	} else if (record->type == TV_RECORD_ID_INDEX) {
-		tv_perf_index_ids(&reader->info->events, bytes);
+		const u64 nr_rings = tv_perf_index_ids(&reader->info->events, bytes);
+
+		reader->info->nr_rings = MAX(reader->info->nr_rings, nr_rings);
+	} else if (record->type == TV_RECORD_SIMPLEPERF_EVENT_ID) {
+		reader->info->events.lacks_ids = true;
 	} else if (record->type == TV_RECORD_FEATURE) {
 		const struct tv_bytes feature = tv_slice(bytes, 16, bytes->size);
 

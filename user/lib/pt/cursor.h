@@ -19,7 +19,7 @@ bool tv_pt_step(struct tv_pt_cursor *cur);
 /* Whether a packet starts at the cursor, and means what it would without any context. */
 static inline bool tv_pt_is_plain(const struct tv_pt_state *state)
 {
-	return state->sync == TV_PT_IN_SYNC && !state->bip_size;
+	return state->sync == TV_PT_IN_SYNC && !state->bip_size && !state->in_psb;
 }
 
 #endif

@@ -23,6 +23,7 @@
 
 #include "lib/pt/kernel.h"
 #include "lib/pt/lanes.h"
+#include "lib/pt/psb.h"
 
 #define TSC_OPCODE 0x19
 
@@ -36,6 +37,7 @@ static const u8 class_types[TV_CLASS_CHECK] = {
 struct tv_pt_lanes {
 	const struct tv_pt_kernel *kernel;
 	struct tv_pt_codes codes;
+	struct tv_pt_psb_shapes shapes;
 
 	/* Positions count from the chunk's first byte. */
 	struct tv_pt_cursor *cur;
@@ -46,6 +48,8 @@ struct tv_pt_lanes {
 	/* A bit for each row at which the scalar decoder must look; all clear between chunks. */
 	u64 doubts[TV_MAX_LANES][howmany(TV_MAX_ROWS, 64)];
 	u64 doubted_lanes;
+	/* A lane's PSBs do not overlap. The last entry takes a store that is not kept. */
+	u16 psbs[TV_MAX_LANES * TV_MAX_ROWS / TV_PT_PSB_SIZE + 1];
 	struct tv_pt_chunk chunk;
 };
 
@@ -126,6 +130,7 @@ struct tv_pt_lanes *tv_pt_lanes_new(const struct tv_pt_kernel *kernel)
 		lanes->chunk.expect_cyc = true;
 		memset(lanes->doubts, 0, sizeof(lanes->doubts));
 		derive_codes(&lanes->codes);
+		tv_pt_psb_shapes_init(&lanes->shapes);
 	}
 	return lanes;
 }
@@ -140,21 +145,32 @@ static u8 *cell_at(struct tv_pt_lanes *lanes, unsigned int pos)
 	return cell(lanes, pos / lanes->chunk.nr_rows, pos % lanes->chunk.nr_rows);
 }
 
-/* This also takes back what sift_marks() counted there. */
+static const u8 *end_of_bytes(const struct tv_pt_lanes *lanes)
+{
+	return lanes->cur->bytes + lanes->cur->size;
+}
+
+/* Takes back what sifting counted for a mark. */
+static void unsift(struct tv_pt_lanes *lanes, const u8 *bytes)
+{
+	u64 *const counts = lanes->cur->stream->counts.packets;
+
+	counts[TV_PT(TMA)] -= tv_pt_is_tma(bytes);
+	if (tv_pt_is_psb(bytes))
+		counts[TV_PT(PSB)] -= tv_pt_psb_ends(&lanes->shapes, bytes, end_of_bytes(lanes));
+}
+
 static void erase(struct tv_pt_lanes *lanes, ptrdiff_t from, ptrdiff_t to)
 {
 	const unsigned int nr_rows = lanes->chunk.nr_rows, nr_lanes = lanes->kernel->nr_lanes;
-	u64 *const counts = lanes->cur->stream->counts.packets;
 
 	while (from < to) {
 		const unsigned int n = MIN(to - from, nr_rows - (unsigned int)from % nr_rows);
 		u8 *const column = cell_at(lanes, from);
 
 		for (unsigned int i = 0; i < n; i++) {
-			if ((column[i * nr_lanes] & 15) == TV_CLASS_CHECK) {
-				counts[TV_PT(PSB)] -= tv_pt_is_psb(lanes->chunk.bytes + from + i);
-				counts[TV_PT(TMA)] -= tv_pt_is_tma(lanes->chunk.bytes + from + i);
-			}
+			if ((column[i * nr_lanes] & 15) == TV_CLASS_CHECK)
+				unsift(lanes, lanes->chunk.bytes + from + i);
 			column[i * nr_lanes] = 0;
 		}
 		from += n;
@@ -200,44 +216,69 @@ static bool confirm(struct tv_pt_lanes *lanes, ptrdiff_t pos, u8 code)
 	u8 bip_size = 0;
 
 	if (tv_pt_decode(&packet, lanes->chunk.bytes + pos, TV_PT_MAX_SIZE, &bip_size) ||
-	    packet.size != (code >> 4) + 1U || packet.type == TV_PT(OVF) || bip_size)
+	    packet.size != (code >> 4) + 1U || packet.type == TV_PT(OVF) ||
+	    packet.type == TV_PT(PSB) || bip_size)
 		return false;
 	lanes->cur->stream->counts.packets[packet.type]++;
 	return true;
 }
 
+static void doubt(struct tv_pt_lanes *lanes, unsigned int lane, unsigned int row)
+{
+	lanes->doubted_lanes |= 1ULL << lane;
+	lanes->doubts[lane][row / 64] |= 1ULL << row % 64;
+}
+
 /*
- * Counts the marked PSBs and TMAs, which can be many, and leaves the other marks as doubts. Each
- * round takes one lane of each row, so that no branch depends on how many it has.
+ * Counts the marked TMAs and lists the PSBs, which can both be many, and leaves the other marks as
+ * doubts. Each round takes one lane of each row, so that no branch depends on how many it has.
  */
-static void sift_marks(struct tv_pt_lanes *lanes)
+static unsigned int sift_marks(struct tv_pt_lanes *lanes)
 {
 	struct tv_pt_chunk *chunk = &lanes->chunk;
-	u64 *const counts = lanes->cur->stream->counts.packets;
-	u64 psbs = 0, tmas = 0;
+	const unsigned int nr_rows = chunk->nr_rows;
+	const u8 *const bytes = chunk->bytes;
+	unsigned int psbs = 0, tmas = 0;
 
 	for (unsigned int left = chunk->nr_marks, kept; left; left = kept) {
 		kept = 0;
 		for (unsigned int i = 0; i < left; i++) {
 			const u64 marked = chunk->mark_lanes[i], rest = marked & (marked - 1);
 			const unsigned int lane = __builtin_ctzll(marked),
-					   row = chunk->mark_rows[i];
-			const u8 *bytes = chunk->bytes + lane * chunk->nr_rows + row;
-			const unsigned int psb = tv_pt_is_psb(bytes), tma = tv_pt_is_tma(bytes);
+					   row = chunk->mark_rows[i], pos = lane * nr_rows + row;
+			const unsigned int psb = tv_pt_is_psb(bytes + pos),
+					   tma = tv_pt_is_tma(bytes + pos);
 
+			lanes->psbs[psbs] = pos;
 			psbs += psb;
 			tmas += tma;
-			if (!(psb + tma)) {
-				lanes->doubted_lanes |= 1ULL << lane;
-				lanes->doubts[lane][row / 64] |= 1ULL << row % 64;
-			}
+			if (!(psb + tma))
+				doubt(lanes, lane, row);
 			chunk->mark_lanes[kept] = rest;
 			chunk->mark_rows[kept] = row;
 			kept += rest != 0;
 		}
 	}
-	counts[TV_PT(PSB)] += psbs;
-	counts[TV_PT(TMA)] += tmas;
+	lanes->cur->stream->counts.packets[TV_PT(TMA)] += tmas;
+	return psbs;
+}
+
+/* Counts the listed PSBs that have their PSBEND, and leaves the others as doubts. */
+static void sift_psbs(struct tv_pt_lanes *lanes, unsigned int nr_psbs)
+{
+	const u8 *const bytes = lanes->chunk.bytes, *const end = end_of_bytes(lanes);
+	const unsigned int nr_rows = lanes->chunk.nr_rows;
+	unsigned int nr_ended = nr_psbs;
+
+	for (unsigned int i = 0; i < nr_psbs; i++) {
+		const unsigned int pos = lanes->psbs[i];
+
+		if (!tv_pt_psb_ends(&lanes->shapes, bytes + pos, end)) {
+			doubt(lanes, pos / nr_rows, pos % nr_rows);
+			nr_ended--;
+		}
+	}
+	lanes->cur->stream->counts.packets[TV_PT(PSB)] += nr_ended;
 }
 
 static void settle_lane(struct tv_pt_lanes *lanes, unsigned int lane)
@@ -294,7 +335,7 @@ bool tv_pt_lanes_pass(struct tv_pt_lanes *lanes, struct tv_pt_cursor *cur)
 	/* mark() prefetches the next chunk, which does nothing until a fault has mapped its pages. */
 	(void)*(const volatile u8 *)&cur->bytes[MIN(start + 2 * lanes->size, cur->size - 1)];
 	lanes->kernel->mark(chunk, &lanes->codes);
-	sift_marks(lanes);
+	sift_psbs(lanes, sift_marks(lanes));
 	for (unsigned int lane = 0; lane < nr_lanes; lane++)
 		settle_lane(lanes, lane);
 	count_cells(lanes);

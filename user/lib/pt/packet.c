@@ -126,7 +126,7 @@ static bool payload_is_valid(const struct tv_pt_packet *packet)
 	case TV_PT(PSB):
 		return tv_pt_is_psb(bytes);
 	case TV_PT(TMA):
-		return tv_pt_is_tma(bytes);
+		return !(tv_pt_payload(packet, 0, 7) & TV_PT_TMA_RESERVED);
 	case TV_PT(MODE):
 		return bytes[1] >> 5 <= 1;
 	case TV_PT(TNT64): /* a stop bit, and at least one branch below it */

@@ -54,12 +54,17 @@ enum tv_pt_type {
 /* TV_PT(TIP) is the type of a TIP packet. */
 #define TV_PT(type) TV_PT_##type##_PACKET
 
-/* These are libipt's numbers, so tv_code_name(TV_DOMAIN_IPT, status) names them. */
+/* Those of a packet are libipt's numbers, so tv_code_name(TV_DOMAIN_IPT, status) names them. */
 enum tv_pt_status {
 	TV_PT_OK = 0,
 	TV_PT_BAD_OPC = 4,
 	TV_PT_BAD_PACKET = 5,
 	TV_PT_EOS = 7, /* the bytes end inside the packet */
+
+	/* Faults of a stream whose packets are all valid. */
+	TV_PT_NO_PSBEND,
+	TV_PT_NO_PSB,
+	TV_PT_ZERO_RUN,
 };
 
 #define TV_PT_PSB_SIZE 16
@@ -81,6 +86,17 @@ struct tv_pt_packet {
 enum tv_pt_status tv_pt_decode(struct tv_pt_packet *packet, const u8 *bytes, size_t size,
 			       u8 *bip_size);
 
+/* Whether a packet may stand between a PSB and its PSBEND, where the CPU tells its state. */
+static inline bool tv_pt_tells_state(enum tv_pt_type type)
+{
+	const u64 types = 1ULL << TV_PT(PAD) | 1ULL << TV_PT(FUP) | 1ULL << TV_PT(MODE) |
+			  1ULL << TV_PT(PIP) | 1ULL << TV_PT(VMCS) | 1ULL << TV_PT(CBR) |
+			  1ULL << TV_PT(TSC) | 1ULL << TV_PT(TMA) | 1ULL << TV_PT(MTC) |
+			  1ULL << TV_PT(CYC) | 1ULL << TV_PT(MNT) | 1ULL << TV_PT(TRIG);
+
+	return types >> type & 1;
+}
+
 const char *tv_pt_type_name(enum tv_pt_type type);
 const char *tv_pt_type_meaning(enum tv_pt_type type);
 
@@ -95,7 +111,9 @@ static inline u64 tv_pt_payload(const struct tv_pt_packet *packet, unsigned int 
 	return value;
 }
 
-/* These two have no branches, and take at least a whole packet's bytes. */
+#define TV_PT_TMA_RESERVED 0x00fe00ff00000000 /* of the whole packet */
+
+/* These two have no branches, and read TV_PT_MAX_SIZE bytes at most. */
 static inline bool tv_pt_is_psb(const u8 *bytes)
 {
 	u64 half[2];
@@ -106,7 +124,10 @@ static inline bool tv_pt_is_psb(const u8 *bytes)
 
 static inline bool tv_pt_is_tma(const u8 *bytes)
 {
-	return !((bytes[0] ^ 0x02) | (bytes[1] ^ 0x73) | bytes[4] | bytes[6] >> 1);
+	u64 word;
+
+	memcpy(&word, bytes, sizeof(word));
+	return (le64toh(word) & (TV_PT_TMA_RESERVED | 0xffff)) == 0x7302;
 }
 
 struct tv_pt_opcode {

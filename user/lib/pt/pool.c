@@ -119,8 +119,12 @@ static void *work(void *arg)
 
 static bool guessed_right(const struct job *job, const struct tv_pt_state *state)
 {
-	return tv_pt_is_plain(state) && tv_pt_is_plain(&job->entry) &&
-	       state->nr_pending == job->entry.nr_pending && job->nr_findings <= MAX_JOB_FINDINGS;
+	const struct tv_pt_state *entry = &job->entry;
+
+	return state->sync == TV_PT_IN_SYNC && entry->sync == TV_PT_IN_SYNC &&
+	       state->bip_size == entry->bip_size && state->in_psb == entry->in_psb &&
+	       state->nr_pending == entry->nr_pending && state->nr_zeros == entry->nr_zeros &&
+	       job->nr_findings <= MAX_JOB_FINDINGS;
 }
 
 /* The job counted its offsets from its own first byte, and knew no TSC from before it. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include <sys/param.h>
 
+#include "lib/base/zeros.h"
 #include "lib/pt/kernel.h"
 #include "lib/pt/lanes.h"
 
@@ -10,13 +11,17 @@
 /* Enough new bytes to finish what the tail leaves pending, look back, and warm a lane up. */
 #define SEAM_SIZE (TV_PT_MAX_SIZE + LOOK_BACK + TV_WARM_ROWS)
 
-static void report(struct tv_pt_cursor *cur, enum tv_pt_status status)
+static void report_at(struct tv_pt_stream *stream, enum tv_pt_status status, u64 offset)
 {
-	struct tv_pt_stream *stream = cur->stream;
-	const struct tv_pt_finding finding = { status, cur->base + cur->pos, stream->state.tsc };
+	const struct tv_pt_finding finding = { status, offset, stream->state.tsc };
 
 	if (stream->listener.finding)
 		stream->listener.finding(stream, &finding);
+}
+
+static void report(struct tv_pt_cursor *cur, enum tv_pt_status status)
+{
+	report_at(cur->stream, status, cur->base + cur->pos);
 }
 
 static void count_unsynced(struct tv_pt_stream *stream, u64 up_to)
@@ -62,8 +67,20 @@ static void lose_sync(struct tv_pt_cursor *cur, enum tv_pt_status status)
 	report(cur, status);
 	stream->state.sync = TV_PT_RECOVERING;
 	stream->state.bip_size = 0;
+	stream->state.in_psb = false;
 	stream->state.lost_at = cur->base + cur->pos;
 	cur->pos -= MIN(cur->pos, LOOK_BACK);
+}
+
+static void follow_psb(struct tv_pt_cursor *cur, enum tv_pt_type type)
+{
+	struct tv_pt_state *state = &cur->stream->state;
+
+	if (tv_pt_tells_state(type))
+		return;
+	if (state->in_psb && type != TV_PT(PSBEND) && type != TV_PT(OVF))
+		report(cur, TV_PT_NO_PSBEND);
+	state->in_psb = type == TV_PT(PSB);
 }
 
 bool tv_pt_step(struct tv_pt_cursor *cur)
@@ -84,6 +101,7 @@ bool tv_pt_step(struct tv_pt_cursor *cur)
 	}
 
 	stream->counts.packets[packet.type]++;
+	follow_psb(cur, packet.type);
 	if (packet.type == TV_PT(TSC))
 		stream->state.tsc = tv_pt_payload(&packet, 1, 7);
 	else if (packet.type == TV_PT(OVF))
@@ -161,8 +179,8 @@ void tv_pt_stream_init(struct tv_pt_stream *stream)
 	*stream = (struct tv_pt_stream){ .state.tsc = TV_PT_NO_TSC };
 }
 
-void tv_pt_stream_feed(struct tv_pt_stream *stream, const u8 *bytes, size_t size,
-		       struct tv_pt_lanes *lanes)
+static void feed_packets(struct tv_pt_stream *stream, const u8 *bytes, size_t size,
+			 struct tv_pt_lanes *lanes)
 {
 	struct tv_pt_state *state = &stream->state;
 
@@ -183,10 +201,30 @@ void tv_pt_stream_feed(struct tv_pt_stream *stream, const u8 *bytes, size_t size
 	stream->counts.bytes += size;
 }
 
+void tv_pt_stream_feed(struct tv_pt_stream *stream, const u8 *bytes, size_t size,
+		       struct tv_pt_lanes *lanes)
+{
+	struct tv_pt_state *state = &stream->state;
+
+	for (;;) {
+		const size_t part = tv_find_hole(bytes, size, TV_PT_HOLE_SIZE, &state->nr_zeros);
+
+		feed_packets(stream, bytes, part, lanes);
+		if (part == size)
+			return;
+		if (state->sync != TV_PT_RECOVERING)
+			report_at(stream, TV_PT_ZERO_RUN, state->offset - state->nr_zeros);
+		state->nr_zeros = 0;
+		bytes += part;
+		size -= part;
+	}
+}
+
 void tv_pt_stream_cut(struct tv_pt_stream *stream)
 {
 	struct tv_pt_state *state = &stream->state;
 
+	state->in_psb = false;
 	if (state->sync == TV_PT_IN_SYNC) {
 		stream->counts.bytes_cut += state->nr_pending;
 		state->nr_pending = 0;

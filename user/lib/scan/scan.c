@@ -5,25 +5,13 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 
-#include <tracevet/codes.h>
-
 #include "lib/scan/scanner.h"
+#include "lib/scan/sniff.h"
 
 #define PROGRESS_STEP (2 << 20)
-
-const char *tv_verdict_name(enum tv_verdict verdict)
-{
-	static const char names[][8] = { "clean", "lossy", "damaged" };
-
-	return names[verdict];
-}
-
-const char *tv_scan_finding_name(const struct tv_scan_finding *finding)
-{
-	return finding->pt.status ? tv_code_name(TV_DOMAIN_IPT, finding->pt.status) : "overflow";
-}
 
 void tv_scanner_progress(struct tv_scanner *scanner, u64 offset)
 {
@@ -60,56 +48,37 @@ static int scan_records(struct tv_scanner *scanner, struct tv_perf_reader *reade
 	return ret;
 }
 
-/* Any of these may have a PSB somewhere inside it, and is still no trace. */
-static int refuse_container(struct tv_scanner *scanner)
+static int scan_raw(struct tv_scanner *scanner, const u8 *start, size_t size)
 {
-	static const struct {
-		unsigned int offset;
-		const char *magic, *what;
-	} containers[] = {
-		{ 0, "\177ELF", "an ELF file, not a trace" },
-		{ 0, "\x1f\x8b\x08", "compressed with gzip; pipe it through zcat" },
-		{ 0, "\x28\xb5\x2f\xfd", "compressed with zstd; pipe it through zstdcat" },
-		{ 0, "\3757zXZ", "compressed with xz; pipe it through xzcat" },
-		{ 0, "PK\3\4", "a zip archive; unpack it first" },
-		{ 257, "ustar", "a tar archive; unpack it first" },
-	};
-	const u8 *bytes;
-	const size_t size = tv_input_view(scanner->in, 0, 512, &bytes);
+	const char *const container = tv_sniff_container(start, size);
 
 	if (!size)
 		return tv_fail(scanner->err, "%s is empty", scanner->in->name);
-	for (size_t i = 0; i < ARRAY_SIZE(containers); i++) {
-		const size_t offset = containers[i].offset, length = strlen(containers[i].magic);
-
-		if (offset + length <= size && !memcmp(bytes + offset, containers[i].magic, length))
-			return tv_fail(scanner->err, "%s is %s", scanner->in->name,
-				       containers[i].what);
-	}
+	if (container)
+		return tv_fail(scanner->err, "%s is %s", scanner->in->name, container);
 	/* As after `perf record -o - ./job >file`, if something else wrote there first. */
-	if (memmem(bytes, size < 512 ? size : 512, "PERFILE2", 8))
+	if (memmem(start, MIN(size, TV_SNIFF_SIZE), "PERFILE2", TV_PERF_MAGIC_SIZE))
 		return tv_fail(scanner->err, "%s has other bytes before its perf.data header",
 			       scanner->in->name);
-	return 0;
+	return tv_scanner_raw_trace(scanner);
 }
 
 /* Scans the scanner's input, which is the data.N file @part unless that is NULL. */
 static int scan_input(struct tv_scanner *scanner, const char *part)
 {
 	struct tv_scan *scan = scanner->scan;
+	const u8 *start;
+	const size_t size = tv_input_view(scanner->in, 0, TV_SNIFF_SIZE, &start);
 	struct tv_perf_reader reader;
 	int ret;
 
 	scanner->next_progress = PROGRESS_STEP;
-	scan->is_perf = part || tv_perf_has_magic(scanner->in);
+	scan->is_perf = part || (size >= TV_PERF_MAGIC_SIZE && tv_perf_is_magic(start));
 	if (part)
 		tv_perf_begin_part(&reader, scanner->in, &scan->info, part);
 	else if (scan->is_perf)
 		tv_perf_begin(&reader, scanner->in, &scan->info);
-	if (scan->is_perf)
-		ret = scan_records(scanner, &reader);
-	else
-		ret = refuse_container(scanner) ?: tv_scanner_raw_trace(scanner);
+	ret = scan->is_perf ? scan_records(scanner, &reader) : scan_raw(scanner, start, size);
 	tv_scanner_flush_traces(scanner);
 	scanner->base = scan->size += scanner->in->end;
 	return ret;
@@ -139,36 +108,27 @@ static int scan_file_in(struct tv_scanner *scanner, const char *dir, const char 
 
 static int is_part(const struct dirent *entry)
 {
-	const char *name = entry->d_name;
-
-	return !strncmp(name, "data.", 5) && name[5] && !name[5 + strspn(name + 5, "0123456789")];
+	return tv_is_part_name(entry->d_name);
 }
 
-static void miss_part(struct tv_perf_damage *damage, int nr)
-{
-	if (!*damage->text)
-		snprintf(damage->text, sizeof(damage->text), "the directory lacks data.%d", nr);
-}
-
-/* perf record --threads writes data.0, data.1 and so on beside "data". */
+/* perf record --threads writes data.0, data.1 and so on beside "data", one for each ring. */
 static int scan_parts(struct tv_scanner *scanner, const char *dir)
 {
-	struct tv_perf_damage *damage = &scanner->scan->info.damage;
 	struct dirent **parts;
 	const int nr_parts = scandir(dir, &parts, is_part, versionsort);
 	int ret = 0;
 
 	if (nr_parts < 0)
 		return tv_fail(scanner->err, "%s: %m", dir);
-	if (!nr_parts)
-		miss_part(damage, 0);
 	for (int i = 0; i < nr_parts; i++) {
 		if (strtol(parts[i]->d_name + 5, NULL, 10) != i)
-			miss_part(damage, i);
+			tv_scanner_damaged(scanner, 0, "the directory lacks data.%d", i);
 		ret = ret ?: scan_file_in(scanner, dir, parts[i]->d_name, true);
 		free(parts[i]);
 	}
 	free(parts);
+	if ((u64)nr_parts < MAX(scanner->scan->info.nr_rings, 1))
+		tv_scanner_damaged(scanner, 0, "the directory lacks data.%d", nr_parts);
 	return ret;
 }
 
@@ -194,8 +154,10 @@ static int scan_path(struct tv_scanner *scanner, const char *path)
 static void begin(struct tv_scanner *scanner, struct tv_scan *scan,
 		  const struct tv_scan_options *options, struct tv_error *err)
 {
-	*scan = (struct tv_scan){ .first = ~0ULL };
-	*scanner = (struct tv_scanner){ .scan = scan, .options = options, .err = err };
+	*scan = (struct tv_scan){};
+	*scanner = (struct tv_scanner){
+		.scan = scan, .options = options, .err = err, .times.first = ~0ULL, .aux_pmu = ""
+	};
 }
 
 static int finish(struct tv_scanner *scanner, const char *name, int ret)
@@ -204,6 +166,10 @@ static int finish(struct tv_scanner *scanner, const char *name, int ret)
 
 	tv_scanner_end_traces(scanner);
 	tv_scanner_sum_up(scanner);
+	tv_scanner_check_ending(scanner);
+	tv_scanner_judge(scanner);
+	tv_scanner_make_notes(scanner);
+	tv_scanner_advise(scanner);
 	tv_perf_events_free(&scan->info.events);
 	if (!ret && scanner->out_of_memory)
 		ret = tv_fail(scanner->err, "%s: out of memory", name);
@@ -245,5 +211,7 @@ void tv_scan_free(struct tv_scan *scan)
 		free(scan->rows[--scan->nr_rows]);
 	free(scan->rows);
 	free(scan->findings);
+	free(scan->next_command);
+	free(scan->info.command);
 	*scan = (struct tv_scan){};
 }

@@ -8,12 +8,7 @@
 #include "lib/perfdata/perfdata.h"
 #include "lib/pt/lanes.h"
 #include "lib/scan/timeline.h"
-
-enum tv_verdict {
-	TV_CLEAN,
-	TV_LOSSY,
-	TV_DAMAGED,
-};
+#include "lib/scan/verdict.h"
 
 /* The bits of a timeline, from the gravest. */
 enum tv_mark {
@@ -25,23 +20,39 @@ enum tv_mark {
 	TV_MARK_PARTIAL,
 	TV_MARK_COLLISION,
 	TV_MARK_THROTTLE,
+	TV_MARK_ITRACE,
 	TV_NR_MARKS
 };
 
 struct tv_scan_counts {
 	u64 samples;
-	u64 perf[TV_NR_PERF_COUNTERS];
+	u64 perf[TV_NR_PERF_COUNTERS]; /* as stored */
+	u64 found[TV_NR_MARKS]; /* only what is a finding, and each loss once */
 	u64 aux_announced; /* bytes in AUX records that the recorder had to save */
 	u64 aux_stored, aux_missing;
-	u64 overflows, errors;
+};
+
+/* The times for which a full AUX buffer kept tracing off, in nanoseconds. */
+struct tv_scan_stops {
+	u64 count, total;
+	u64 longest; /* of those that ended */
+	u64 since; /* of the one that has not ended yet, or 0 */
 };
 
 /* A CPU, a thread that was traced on all CPUs, or with -1 for both, whatever names neither. */
 struct tv_scan_row {
 	s32 cpu, tid;
 	struct tv_scan_counts counts;
-	struct tv_timeline timeline;
+	u64 closing_count; /* perf record's last word on how many records found the ring full */
+	u64 aux_gaps; /* bytes between one piece of trace and the next */
 	u64 truncated_at[2]; /* the AUX offsets of the last two truncations */
+	bool saw_start; /* the kernel said that tracing began here */
+	struct tv_scan_stops stops;
+
+	struct tv_timeline timeline;
+	/* Findings that have no time are laid along the offsets of their stream. */
+	struct tv_timeline untimed;
+	u64 first_offset, last_offset;
 };
 
 /* One AUX buffer's trace, or all of a raw file. */
@@ -55,14 +66,31 @@ struct tv_scan_finding {
 	struct tv_pt_finding pt;
 };
 
+#define TV_MAX_NOTES 12
+
+/* What a verdict leaves unsaid: a few words, and a sentence. */
+struct tv_scan_notes {
+	struct {
+		const char *subject;
+		char text[256];
+	} note[TV_MAX_NOTES];
+	unsigned int count;
+};
+
 struct tv_scan {
 	enum tv_verdict verdict;
+	struct tv_causes causes;
+	double loss; /* the share that was lost, or TV_SHARE_UNKNOWN */
+	struct tv_scan_notes unchecked, warnings;
+	char *next_command; /* what to run for a whole recording, or NULL */
+	char next_sysctl
+		[64]; /* what lets an ordinary user map the advised rings, if it takes any */
+
 	u64 size;
 	bool is_perf; /* else it is raw PT */
 	struct tv_perf_info info;
 	struct tv_scan_counts total;
 	u64 filtered_samples; /* dropped on purpose by BPF */
-	bool kernel_lost_samples; /* not all are known to be perf record's closing count */
 
 	const char *aux_format; /* "Intel PT", "Arm SPE", ..., or NULL if there is no such trace */
 	bool has_pt; /* and it was decoded */
@@ -105,9 +133,11 @@ int tv_scan_memory(struct tv_scan *scan, const u8 *bytes, size_t size,
 		   const struct tv_scan_options *options, struct tv_error *err);
 void tv_scan_free(struct tv_scan *scan);
 
-const char *tv_verdict_name(enum tv_verdict verdict);
+/* Gives the marks in each of @nr_cells equal parts of the recording. */
+void tv_scan_strip(const struct tv_scan *scan, const struct tv_scan_row *row, u16 *cells,
+		   unsigned int nr_cells);
 
-/* "overflow", or libipt's name for the error. */
+/* "overflow", or the name of the error's cause. */
 const char *tv_scan_finding_name(const struct tv_scan_finding *finding);
 
 #endif

@@ -1,262 +1,339 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* Counts the kernel's records by CPU, and gives the verdict. */
-#include <search.h>
-#include <stdlib.h>
+/* Counts what each record says of loss, by CPU. */
 #include <sys/param.h>
 
 #include <tracevet/number.h>
 #include <tracevet/rules.h>
 
+#include "lib/counters/meaning.h"
 #include "lib/perfdata/run.h"
 #include "lib/scan/scanner.h"
 
 #define MISC_LOST_SAMPLES_BPF (1 << 15)
+#define AUX_FLAG_UNFRAMED 0x100 /* of CoreSight, where only TRBE sets it */
+#define AUX_LOSS_FLAGS (PERF_AUX_FLAG_TRUNCATED | PERF_AUX_FLAG_PARTIAL | PERF_AUX_FLAG_COLLISION)
 
-/* The module's rules turn a record into counts, so that the two agree. */
+/* A record that is being counted. The module's rules count it as stored, so that the two agree. */
 struct tv_rule_ctx {
+	struct tv_scanner *scanner;
+	const struct tv_perf_record *record;
+	struct tv_perf_origin origin;
 	struct tv_scan_row *row;
-	u64 place; /* on the timeline; 0 if the record has none */
-};
-
-static const u8 marks[TV_NR_PERF_COUNTERS] = {
-	[TV_PERF_AUX_TRUNCATED] = 1 << TV_MARK_TRUNCATED,
-	[TV_PERF_AUX_PARTIAL] = 1 << TV_MARK_PARTIAL,
-	[TV_PERF_AUX_COLLISION] = 1 << TV_MARK_COLLISION,
-	[TV_PERF_LOST_RECORDS] = 1 << TV_MARK_LOST_RECORDS,
-	[TV_PERF_LOST_SAMPLES] = 1 << TV_MARK_LOST_SAMPLES,
-	[TV_PERF_THROTTLE] = 1 << TV_MARK_THROTTLE,
 };
 
 static void tv_rule_count(const struct tv_rule_ctx *ctx,
 			  enum tv_domain domain __attribute__((unused)), u32 code, u64 n)
 {
 	ctx->row->counts.perf[code] = tv_add_capped(ctx->row->counts.perf[code], n);
-	if (marks[code] && ctx->place)
-		tv_timeline_mark(&ctx->row->timeline, ctx->place, marks[code]);
 }
 
-/* As unsigned numbers, the -1s come last. */
-static int compare_rows(const void *a, const void *b)
+static void find(const struct tv_rule_ctx *ctx, enum tv_mark mark, u64 n)
 {
-	const struct tv_scan_row *x = a, *y = b;
-	const u64 i = (u64)x->cpu << 32 | (u32)x->tid, j = (u64)y->cpu << 32 | (u32)y->tid;
+	const struct tv_scanner *scanner = ctx->scanner;
+	const u64 place = tv_scanner_by_time(scanner) ? ctx->origin.time :
+							scanner->base + ctx->record->offset;
 
-	return (i > j) - (i < j);
+	ctx->row->counts.found[mark] = tv_add_capped(ctx->row->counts.found[mark], n);
+	if (n && place)
+		tv_timeline_mark(&ctx->row->timeline, place, 1 << mark);
 }
 
-static int compare_row_pointers(const void *a, const void *b)
+/* Nearly all records come in order, and pass with the first test. */
+static inline void note_time(struct tv_times *times, u64 time)
 {
-	return compare_rows(*(void *const *)a, *(void *const *)b);
-}
-
-static struct tv_scan_row *new_row(struct tv_scanner *scanner, s32 cpu, s32 tid)
-{
-	struct tv_scan *scan = scanner->scan;
-	struct tv_scan_row **rows = reallocarray(scan->rows, scan->nr_rows + 1, sizeof(void *));
-	struct tv_scan_row *row = rows ? calloc(1, sizeof(*row)) : NULL;
-
-	scan->rows = rows ?: scan->rows;
-	if (!row) {
-		scanner->out_of_memory = true;
-		return NULL;
+	if (time > times->last && times->last && time < TV_NO_TIME_FROM) {
+		times->last = time;
+	} else if (time && time < TV_NO_TIME_FROM) {
+		times->first = MIN(times->first, time);
+		times->last = MAX(times->last, time);
+		times->nr_late += time < times->sorted;
 	}
-	row->cpu = cpu;
-	row->tid = tid;
-	scan->rows[scan->nr_rows++] = row;
-	return row;
 }
 
-static struct tv_scan_row *thread_row(struct tv_scanner *scanner, s32 tid)
+static void end_stop(struct tv_scan_stops *stops, u64 time)
 {
-	const struct tv_scan_row key = { .cpu = -1, .tid = tid };
-	struct tv_scan_row *const *node = tfind(&key, &scanner->thread_rows, compare_rows);
-	struct tv_scan_row *row;
+	const u64 length = time - MIN(time, stops->since);
 
-	if (node)
-		return *node;
-	row = new_row(scanner, -1, tid);
-	if (row && !tsearch(row, &scanner->thread_rows, compare_rows))
-		scanner->out_of_memory = true;
-	scanner->nr_thread_rows++;
-	return row;
+	stops->total = tv_add_capped(stops->total, length);
+	stops->longest = MAX(stops->longest, length);
+	stops->since = 0;
 }
 
-struct tv_scan_row *tv_scanner_find_row(struct tv_scanner *scanner, s32 cpu, s32 tid)
+static void tally_truncation(const struct tv_rule_ctx *ctx, u64 offset, u64 size)
 {
-	struct tv_scan_row **row = &scanner->other_row;
+	struct tv_scanner *scanner = ctx->scanner;
+	struct tv_scan_row *row = ctx->row;
 
-	if ((u32)cpu < TV_SCAN_MAX_CPUS)
-		row = &scanner->cpu_rows[cpu];
-	else if (tid > 0 && scanner->nr_thread_rows < TV_SCAN_MAX_STREAMS)
-		return thread_row(scanner, tid);
+	find(ctx, TV_MARK_TRUNCATED, 1);
+	scanner->nr_filled += size != 0;
+	if (row->truncated_at[0] != offset + size) {
+		row->truncated_at[1] = row->truncated_at[0];
+		row->truncated_at[0] = offset + size;
+	}
+	if (!ctx->origin.time ||
+	    tv_meaning_of(TV_DOMAIN_PERF, TV_PERF_AUX_TRUNCATED, scanner->aux_pmu).effect !=
+		    TV_STOPS)
+		scanner->stops_unknown = true;
+	if (!row->stops.since) {
+		row->stops.since = ctx->origin.time;
+		row->stops.count++;
+	}
+}
+
+static void tally_aux_loss(const struct tv_rule_ctx *ctx, u64 offset, u64 size, u64 flags)
+{
+	struct tv_scanner *scanner = ctx->scanner;
+
+	if (flags & AUX_FLAG_UNFRAMED && !strcmp(scanner->aux_pmu, "cs_etm"))
+		scanner->aux_pmu = "trbe";
+	if (flags & PERF_AUX_FLAG_TRUNCATED)
+		tally_truncation(ctx, offset, size);
+	if (flags & PERF_AUX_FLAG_PARTIAL) {
+		find(ctx, TV_MARK_PARTIAL, 1);
+		scanner->nr_lone_partials +=
+			scanner->scan->has_pt || !(flags & PERF_AUX_FLAG_TRUNCATED);
+	}
+	if (!(flags & PERF_AUX_FLAG_COLLISION))
+		return;
+	if (tv_meaning_of(TV_DOMAIN_PERF, TV_PERF_AUX_COLLISION, scanner->aux_pmu).effect ==
+	    TV_HARMLESS)
+		scanner->nr_wraps++;
 	else
-		cpu = -1;
-	if (!*row)
-		*row = new_row(scanner, cpu, -1);
-	return *row;
+		find(ctx, TV_MARK_COLLISION, 1);
 }
 
-static void tally_aux(const struct tv_rule_ctx *ctx, const struct tv_bytes *record)
+static void tally_aux(const struct tv_rule_ctx *ctx)
 {
-	const u64 offset = tv_get64(record, 8), size = tv_get64(record, 16);
-	const u64 flags = tv_get64(record, 24);
+	const struct tv_bytes *bytes = &ctx->record->bytes;
+	const u64 size = tv_get64(bytes, 16), flags = tv_get64(bytes, 24);
 	struct tv_scan_row *row = ctx->row;
 
 	tv_rule_aux(ctx, size, flags);
 	if (!(flags & PERF_AUX_FLAG_OVERWRITE))
 		row->counts.aux_announced = tv_add_capped(row->counts.aux_announced, size);
-	if (flags & PERF_AUX_FLAG_TRUNCATED && row->truncated_at[0] != offset + size) {
-		row->truncated_at[1] = row->truncated_at[0];
-		row->truncated_at[0] = offset + size;
-	}
+	else if (!ctx->scanner->scan->has_pt)
+		ctx->scanner->scan->snapshot = true;
+	/* Nothing says when tracing came back, but it was before there was more of it. */
+	if (row->stops.since && size)
+		end_stop(&row->stops, ctx->origin.time);
+	if (flags & AUX_LOSS_FLAGS)
+		tally_aux_loss(ctx, tv_get64(bytes, 8), size, flags);
 }
 
-static void tally_lost_samples(struct tv_scan *scan, const struct tv_rule_ctx *ctx,
-			       const struct tv_perf_record *record, u64 time)
+/* An overwrite ring is never full. It turns records away only while perf has paused it. */
+static void tally_lost_records(const struct tv_rule_ctx *ctx)
 {
-	const u64 lost = tv_get64(&record->bytes, 8);
+	const u64 lost = tv_get64(&ctx->record->bytes, 16);
+	struct tv_scanner *scanner = ctx->scanner;
 
-	if (record->misc & MISC_LOST_SAMPLES_BPF) {
-		scan->filtered_samples = tv_add_capped(scan->filtered_samples, lost);
+	tv_rule_lost_records(ctx, 0, lost);
+	if (ctx->origin.layout->overwrite) {
+		scanner->nr_paused = tv_add_capped(scanner->nr_paused, lost);
 		return;
 	}
+	find(ctx, TV_MARK_LOST_RECORDS, lost);
+	scanner->nr_bursts++;
+	scanner->longest_burst = MAX(scanner->longest_burst, lost);
+}
+
+/* As it ends, perf record writes a LOST_SAMPLES of its own for each event, with a blank trailer. */
+static bool is_closing_count(const struct tv_rule_ctx *ctx)
+{
+	const struct tv_perf_layout *layout = ctx->origin.layout;
+
+	if (layout->trailer.time)
+		return !ctx->origin.time;
+	return layout->trailer.tid ? !ctx->origin.tid : ctx->scanner->scan->info.events.counts_lost;
+}
+
+static void tally_lost_samples(const struct tv_rule_ctx *ctx)
+{
+	const u64 lost = tv_get64(&ctx->record->bytes, 8);
+	struct tv_scanner *scanner = ctx->scanner;
+
 	tv_rule_lost_samples(ctx, lost);
-	/* perf record gives its closing count no time. */
-	if (time || !scan->info.events.first.trailer.time)
-		scan->kernel_lost_samples = true;
-}
-
-static void widen_span(struct tv_scan *scan, u64 time)
-{
-	if (time && time != ~0ULL) {
-		scan->first = MIN(scan->first, time);
-		scan->last = MAX(scan->last, time);
+	if (!is_closing_count(ctx)) {
+		find(ctx, TV_MARK_LOST_SAMPLES, lost);
+		return;
 	}
+	scanner->ending.saw_closing_count = true;
+	if (ctx->origin.layout->overwrite)
+		scanner->nr_paused = MAX(scanner->nr_paused, lost);
+	else
+		ctx->row->closing_count = tv_add_capped(ctx->row->closing_count, lost);
 }
 
-/* A trace can be laid along time only if its TSCs can. */
-bool tv_scanner_by_time(const struct tv_scanner *scanner)
+/* After the header come u32s for type, code, CPU, process, thread and format, an IP and a time. */
+static void tally_itrace_error(struct tv_rule_ctx *ctx)
 {
-	const struct tv_scan *scan = scanner->scan;
+	const struct tv_bytes *bytes = &ctx->record->bytes;
+	const u32 code = tv_get32(bytes, 12);
 
-	return scan->info.events.first.trailer.time && scan->last &&
-	       (!scan->has_pt || scanner->clock.mult);
+	ctx->scanner->itrace_errors[code < TV_NR_ITRACE_CODES ? code : 0]++;
+	ctx->origin.time = tv_get32(bytes, 28) ? tv_get64(bytes, 40) : 0;
+	ctx->row = tv_scanner_row(ctx->scanner, tv_get32(bytes, 16), -1);
+	if (ctx->row)
+		find(ctx, TV_MARK_ITRACE, 1);
+}
+
+static void tally_mapping(struct tv_scanner *scanner, const struct tv_perf_record *record)
+{
+	if (record->misc & PERF_RECORD_MISC_PROC_MAP_PARSE_TIMEOUT)
+		scanner->nr_map_timeouts++;
+	if ((record->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER)
+		scanner->map_bits |= tv_get64(&record->bytes, 16) | tv_get64(&record->bytes, 24);
+}
+
+/* @by_id is a constant, so that the loop for a lone event keeps its layout in registers. */
+static inline __attribute__((always_inline)) void tally_run(struct tv_scanner *scanner,
+							    struct tv_perf_run *run, bool by_id)
+{
+	struct tv_perf_events *const events = &scanner->scan->info.events;
+	const struct tv_perf_layout layout = events->first;
+	struct tv_times times = scanner->times;
+	struct tv_perf_origin origin;
+
+	do {
+		struct tv_scan_row *row;
+
+		origin = tv_perf_origin_in(by_id ? events : NULL, &layout, PERF_RECORD_SAMPLE,
+					   &run->sample);
+		row = tv_scanner_row(scanner, origin.cpu, -1);
+		note_time(&times, origin.time);
+		if (origin.stray || run->sample.size < origin.layout->min_sample_size)
+			scanner->nr_bad_samples++;
+		if (row)
+			row->counts.samples++;
+	} while (tv_perf_run_next(run));
+	scanner->times = times;
+	scanner->ending.round_is_open = origin.time < TV_NO_TIME_FROM;
 }
 
 void tv_scanner_tally_samples(struct tv_scanner *scanner, struct tv_perf_reader *reader,
 			      const struct tv_bytes *first)
 {
 	struct tv_perf_run run = tv_perf_run_begin(reader, first);
+
+	if (tv_perf_needs_id(&scanner->scan->info.events, PERF_RECORD_SAMPLE))
+		tally_run(scanner, &run, true);
+	else
+		tally_run(scanner, &run, false);
+	tv_perf_run_end(reader, &run);
+	scanner->sample_bytes += run.sample.start + run.sample.size - run.first;
+}
+
+/* Returns false without memory. Only a record of hardware trace can belong to a thread's row. */
+static bool take_row(struct tv_rule_ctx *ctx, bool by_thread)
+{
+	ctx->row = tv_scanner_row(ctx->scanner, ctx->origin.cpu, by_thread ? ctx->origin.tid : -1);
+	return ctx->row;
+}
+
+static void tally_kernel_record(struct tv_rule_ctx *ctx)
+{
+	const struct tv_perf_record *record = ctx->record;
+	struct tv_scanner *scanner = ctx->scanner;
 	struct tv_scan *scan = scanner->scan;
 
-	do {
-		const struct tv_perf_origin origin =
-			tv_perf_origin(&scan->info.events, PERF_RECORD_SAMPLE, &run.sample);
-		struct tv_scan_row *row = tv_scanner_row(scanner, origin.cpu, -1);
+	switch (record->type) {
+	case PERF_RECORD_AUX:
+		if (take_row(ctx, true))
+			tally_aux(ctx);
+		break;
+	case PERF_RECORD_ITRACE_START:
+		if (take_row(ctx, true))
+			ctx->row->saw_start = true;
+		break;
+	case PERF_RECORD_LOST:
+		if (take_row(ctx, false))
+			tally_lost_records(ctx);
+		break;
+	case PERF_RECORD_LOST_SAMPLES:
+		if (record->misc & MISC_LOST_SAMPLES_BPF)
+			scan->filtered_samples =
+				tv_add_capped(scan->filtered_samples, tv_get64(&record->bytes, 8));
+		else if (take_row(ctx, false))
+			tally_lost_samples(ctx);
+		break;
+	case PERF_RECORD_THROTTLE:
+		if (take_row(ctx, false)) {
+			tv_rule_throttle(ctx, 0);
+			find(ctx, TV_MARK_THROTTLE, 1);
+		}
+		break;
+	case PERF_RECORD_MMAP2:
+		tally_mapping(scanner, record);
+		break;
+	case PERF_RECORD_COMM:
+	case PERF_RECORD_EXIT:
+		tv_scanner_follow_task(scanner, record);
+		break;
+	default:
+		break;
+	}
+}
 
-		widen_span(scan, origin.time);
-		if (row)
-			row->counts.samples++;
-	} while (tv_perf_run_next(&run));
-	tv_perf_run_end(reader, &run);
+/* perf sorts records a round late: at the end of one, it hands out those up to the one before. */
+static void end_round(struct tv_scanner *scanner)
+{
+	scanner->times.sorted = scanner->times.round;
+	scanner->times.round = scanner->times.last;
+	scanner->ending.saw_round = true;
+	scanner->ending.round_is_open = false;
 }
 
 void tv_scanner_tally(struct tv_scanner *scanner, const struct tv_perf_record *record)
 {
+	struct tv_rule_ctx ctx = { .scanner = scanner, .record = record };
 	const u32 type = record->type;
-	const struct tv_bytes *bytes = &record->bytes;
-	struct tv_scan *scan = scanner->scan;
-	struct tv_perf_origin origin;
-	struct tv_rule_ctx ctx;
 
-	if (type != PERF_RECORD_AUX && type != PERF_RECORD_LOST && type != PERF_RECORD_THROTTLE &&
-	    type != PERF_RECORD_LOST_SAMPLES && type != PERF_RECORD_ITRACE_START)
-		return;
-	origin = tv_perf_origin(&scan->info.events, type, bytes);
-	widen_span(scan, origin.time);
-	if (type == PERF_RECORD_ITRACE_START)
-		return;
-	ctx.place = tv_scanner_by_time(scanner) ? origin.time : scanner->base + record->offset;
-	ctx.row = tv_scanner_row(scanner, origin.cpu, type == PERF_RECORD_AUX ? origin.tid : -1);
-	if (!ctx.row)
-		return;
-
-	if (type == PERF_RECORD_AUX)
-		tally_aux(&ctx, bytes);
-	else if (type == PERF_RECORD_LOST)
-		tv_rule_lost_records(&ctx, 0, tv_get64(bytes, 16));
-	else if (type == PERF_RECORD_THROTTLE)
-		tv_rule_throttle(&ctx, 0);
-	else
-		tally_lost_samples(scan, &ctx, record, origin.time);
+	if (!tv_perf_type_is_known(type)) {
+		scanner->nr_unknown++;
+		scanner->unknown_type = type;
+	} else if (type < TV_RECORD_ATTR) {
+		ctx.origin = tv_perf_origin(&scanner->scan->info.events, type, &record->bytes);
+		note_time(&scanner->times, ctx.origin.time);
+		/* What has no time, perf may have made up outside any round. */
+		scanner->ending.round_is_open |= ctx.origin.time != 0;
+		scanner->nr_other_data += ctx.origin.time || !ctx.origin.layout->trailer.time;
+		tally_kernel_record(&ctx);
+	} else if (type == TV_RECORD_FINISHED_ROUND) {
+		end_round(scanner);
+	} else if (type == TV_RECORD_AUXTRACE_ERROR) {
+		tally_itrace_error(&ctx);
+	} else if (type == TV_RECORD_STAT || type == TV_RECORD_SCHEDSTAT_CPU) {
+		scanner->nr_other_data++;
+	}
 }
 
-static void add_counts(struct tv_scan_counts *sum, const struct tv_scan_counts *counts)
+/* simpleperf's counts come after its records, and name no CPU. */
+static void tally_simpleperf(struct tv_scanner *scanner, const struct tv_simpleperf *simpleperf)
 {
-	sum->samples += counts->samples;
-	for (unsigned int code = 0; code < TV_NR_PERF_COUNTERS; code++)
-		sum->perf[code] = tv_add_capped(sum->perf[code], counts->perf[code]);
-	sum->aux_announced = tv_add_capped(sum->aux_announced, counts->aux_announced);
-	sum->aux_stored = tv_add_capped(sum->aux_stored, counts->aux_stored);
-	sum->aux_missing = tv_add_capped(sum->aux_missing, counts->aux_missing);
-	sum->overflows += counts->overflows;
-	sum->errors += counts->errors;
+	struct tv_scan_row *row = tv_scanner_row(scanner, -1, -1);
+	u64 *stored, *found;
+
+	if (!row)
+		return;
+	stored = &row->counts.perf[TV_PERF_LOST_SAMPLES];
+	found = &row->counts.found[TV_MARK_LOST_SAMPLES];
+	*stored = tv_add_capped(*stored, simpleperf->buffer_lost);
+	*found = tv_add_capped(*found, simpleperf->buffer_lost);
+	row->closing_count = simpleperf->ring_lost;
 }
 
-static u64 shortfall(const struct tv_scan_counts *counts)
+void tv_scanner_tally_end(struct tv_scanner *scanner)
 {
-	return counts->aux_announced - MIN(counts->aux_announced, counts->aux_stored);
-}
+	const struct tv_scan *scan = scanner->scan;
 
-/* Whether AUX records and their data were both put down to CPUs, so that rows can be compared. */
-static bool aux_is_by_cpu(const struct tv_scan *scan)
-{
+	if (scan->info.simpleperf.ring_lost || scan->info.simpleperf.buffer_lost)
+		tally_simpleperf(scanner, &scan->info.simpleperf);
 	for (size_t i = 0; i < scan->nr_rows; i++) {
-		const struct tv_scan_row *row = scan->rows[i];
+		struct tv_scan_stops *stops = &scan->rows[i]->stops;
 
-		if (row->cpu < 0 && (row->counts.aux_announced || row->counts.aux_stored))
-			return false;
+		if (!stops->since)
+			continue;
+		/* With no later record, nothing tells how long the job went on. */
+		scanner->stops_unknown |= stops->since >= scanner->times.last;
+		stops->total = tv_add_capped(stops->total, scanner->times.last - stops->since);
 	}
-	return true;
-}
-
-static enum tv_verdict verdict_of(const struct tv_scan *scan)
-{
-	if (*scan->info.damage.text || scan->total.errors)
-		return TV_DAMAGED;
-	for (unsigned int code = 0; code < TV_NR_PERF_COUNTERS; code++) {
-		if (scan->total.perf[code] && tv_is_finding(TV_DOMAIN_PERF, code))
-			return TV_LOSSY;
-	}
-	return scan->total.overflows || scan->total.aux_missing ? TV_LOSSY : TV_CLEAN;
-}
-
-static void keep_row(void *row __attribute__((unused)))
-{
-}
-
-void tv_scanner_sum_up(struct tv_scanner *scanner)
-{
-	struct tv_scan *scan = scanner->scan;
-	const bool comparable = !scan->snapshot && !scanner->aux_sizes_unknown;
-	const bool by_cpu = aux_is_by_cpu(scan);
-
-	tdestroy(scanner->thread_rows, keep_row);
-	if (scan->nr_rows)
-		qsort(scan->rows, scan->nr_rows, sizeof(void *), compare_row_pointers);
-	for (size_t i = 0; i < scan->nr_rows; i++) {
-		struct tv_scan_counts *counts = &scan->rows[i]->counts;
-
-		if (comparable && by_cpu)
-			counts->aux_missing = shortfall(counts);
-		add_counts(&scan->total, counts);
-	}
-	if (comparable && !by_cpu)
-		scan->total.aux_missing = shortfall(&scan->total);
-	scan->by_time = tv_scanner_by_time(scanner);
-	if (!scan->by_time) {
-		scan->first = 0;
-		scan->last = scan->size;
-	}
-	scan->verdict = verdict_of(scan);
 }

@@ -10,7 +10,7 @@ static unsigned int nr_used(const struct tv_timeline *line)
 
 static void widen(struct tv_timeline *line)
 {
-	u8 wider[TV_TIMELINE_BUCKETS] = {};
+	u16 wider[TV_TIMELINE_BUCKETS] = {};
 
 	for (unsigned int i = 0; i < nr_used(line); i++) {
 		const u64 bucket = (line->low >> line->shift) + i;
@@ -22,7 +22,7 @@ static void widen(struct tv_timeline *line)
 	line->shift++;
 }
 
-void tv_timeline_mark(struct tv_timeline *line, u64 place, u8 marks)
+void tv_timeline_mark(struct tv_timeline *line, u64 place, u16 marks)
 {
 	const u64 low = line->used ? MIN(line->low, place) : place, high = MAX(line->high, place);
 
@@ -34,10 +34,9 @@ void tv_timeline_mark(struct tv_timeline *line, u64 place, u8 marks)
 	line->buckets[(place >> line->shift) % TV_TIMELINE_BUCKETS] |= marks;
 }
 
-void tv_timeline_render(const struct tv_timeline *line, u64 first, u64 last, u8 *cells,
+void tv_timeline_render(const struct tv_timeline *line, u64 first, u64 last, u16 *cells,
 			unsigned int nr_cells)
 {
-	memset(cells, 0, nr_cells);
 	for (unsigned int i = 0; i < nr_used(line); i++) {
 		const u64 bucket = (line->low >> line->shift) + i;
 		const u64 place = MAX(MAX(bucket << line->shift, line->low), first);

@@ -12,13 +12,13 @@ struct tv_timeline {
 	bool used;
 	u8 shift;
 	u64 low, high;
-	u8 buckets[TV_TIMELINE_BUCKETS]; /* a ring, by place >> shift */
+	u16 buckets[TV_TIMELINE_BUCKETS]; /* a ring, by place >> shift */
 };
 
-void tv_timeline_mark(struct tv_timeline *line, u64 place, u8 marks);
+void tv_timeline_mark(struct tv_timeline *line, u64 place, u16 marks);
 
-/* Divides @first to @last into @nr_cells, and gives the marks in each. */
-void tv_timeline_render(const struct tv_timeline *line, u64 first, u64 last, u8 *cells,
+/* Divides @first to @last into @nr_cells, and adds the marks to each. */
+void tv_timeline_render(const struct tv_timeline *line, u64 first, u64 last, u16 *cells,
 			unsigned int nr_cells);
 
 #endif

@@ -11,126 +11,19 @@
 #include <sys/param.h>
 #include <zstd.h>
 
-#include "lib/scan/scanner.h"
+#include <tracevet/number.h>
+
+#include "lib/base/zeros.h"
+#include "lib/scan/trace.h"
 
 #define MAX_PADDING 7
-#define TAIL_SIZE 128
 #define MIN_PIECE (32 << 10)
 #define MAX_PIECE (2 << 20)
 
 /* Twice the longest PSB period, so that an endless input of something else comes to an end. */
 #define MAX_PIPED_WITHOUT_PSB (128 << 20)
 
-/* AUXTRACE_INFO has a type, and then u64 fields that depend on it. */
-#define AUXTRACE_INTEL_PT 1
-#define PT_INFO(field) (16 + 8 * (field))
-enum {
-	PT_TIME_SHIFT = 1,
-	PT_TIME_MULT,
-	PT_TIME_ZERO,
-	PT_HAS_TIME_ZERO,
-	PT_SNAPSHOT = 8
-};
-
-struct auxtrace {
-	u64 offset, size; /* in the AUX buffer */
-	u64 at; /* the payload's offset in the input */
-};
-
-struct tv_trace {
-	struct tv_scan_stream id;
-	struct tv_trace *older;
-	struct tv_scanner *scanner;
-	struct tv_scan_row *row;
-	struct tv_pt_queue queue;
-	u64 last_ip;
-
-	struct auxtrace last; /* its size is 0 before the first */
-	unsigned int nr_held, nr_tail;
-	u8 tail[TAIL_SIZE]; /* what came before the held zeros */
-
-	/* The stream offsets and places in the recording of the first byte and the newest. */
-	u64 first_offset, first_place, offset, place;
-};
-
 static const u8 zeros[MAX_PADDING];
-
-void tv_scanner_describe_trace(struct tv_scanner *scanner, const struct tv_bytes *info)
-{
-	static const char *const formats[] = {
-		"unknown", "Intel PT",	  "Intel BTS",	   "CoreSight",
-		"Arm SPE", "s390 CPUMSF", "HiSilicon PTT", "POWER VPA DTL",
-	};
-	const u32 type = tv_get32(info, 8);
-	struct tv_scan *scan = scanner->scan;
-
-	if (scan->aux_format && scan->nr_streams)
-		return;
-	scan->aux_format = formats[type < ARRAY_SIZE(formats) ? type : 0];
-	scan->has_pt = type == AUXTRACE_INTEL_PT;
-	if (!scan->has_pt)
-		return;
-	scan->snapshot = tv_get64(info, PT_INFO(PT_SNAPSHOT));
-	if (tv_get64(info, PT_INFO(PT_HAS_TIME_ZERO)))
-		scanner->clock = (struct tv_tsc_clock){
-			.shift = tv_get64(info, PT_INFO(PT_TIME_SHIFT)) % 64,
-			.mult = tv_get64(info, PT_INFO(PT_TIME_MULT)),
-			.zero = tv_get64(info, PT_INFO(PT_TIME_ZERO)),
-		};
-}
-
-/* Where a finding goes on the timeline. Without a clock, a stream is taken to be spread evenly. */
-static u64 place_of(const struct tv_trace *trace, const struct tv_pt_finding *finding)
-{
-	const struct tv_tsc_clock *clock = &trace->scanner->clock;
-	const struct tv_scan *scan = trace->scanner->scan;
-	const unsigned __int128 along = finding->offset - trace->first_offset;
-	u64 time = scan->last;
-
-	if (!tv_scanner_by_time(trace->scanner))
-		return trace->first_place + along * (trace->place - trace->first_place) /
-						    MAX(trace->offset - trace->first_offset, 1);
-	if (finding->tsc != TV_PT_NO_TSC)
-		time = clock->zero +
-		       ((unsigned __int128)finding->tsc * clock->mult >> clock->shift);
-	return MIN(MAX(time, scan->first), scan->last);
-}
-
-static void keep_finding(struct tv_scanner *scanner, const struct tv_scan_finding *finding)
-{
-	struct tv_scan *scan = scanner->scan;
-
-	if (scan->nr_findings == scanner->options->max_findings)
-		return;
-	if (powerof2(scan->nr_findings)) {
-		void *findings =
-			reallocarray(scan->findings, 2 * scan->nr_findings + 1, sizeof(*finding));
-
-		if (!findings) {
-			scanner->out_of_memory = true;
-			return;
-		}
-		scan->findings = findings;
-	}
-	scan->findings[scan->nr_findings++] = *finding;
-}
-
-static void on_finding(struct tv_pt_stream *stream, const struct tv_pt_finding *pt)
-{
-	struct tv_trace *trace = stream->owner;
-	const struct tv_scan_options *options = trace->scanner->options;
-	const struct tv_scan_finding finding = { trace->id, *pt };
-
-	if (pt->status)
-		trace->row->counts.errors++;
-	else
-		trace->row->counts.overflows++;
-	tv_timeline_mark(&trace->row->timeline, place_of(trace, pt),
-			 1 << (pt->status ? TV_MARK_ERROR : TV_MARK_OVERFLOW));
-	keep_finding(trace->scanner, &finding);
-	if (pt->status && options->error)
-		options->error(options->context, &finding);
-}
 
 static void on_packet(struct tv_pt_stream *stream, const struct tv_pt_packet *packet, u64 offset)
 {
@@ -181,7 +74,8 @@ static struct tv_trace *find_trace(struct tv_scanner *scanner, const struct tv_s
 	tv_pt_stream_init(&trace->queue.stream);
 	trace->queue.stream.owner = trace;
 	trace->queue.stream.listener =
-		(struct tv_pt_listener){ on_finding, scanner->options->packet ? on_packet : NULL };
+		(struct tv_pt_listener){ tv_trace_on_finding,
+					 scanner->options->packet ? on_packet : NULL };
 	return trace;
 }
 
@@ -210,10 +104,10 @@ static void break_stream(struct tv_trace *trace, u64 next_offset)
 	    trial.counts.bad_packet == stream->counts.bad_packet)
 		tv_pt_stream_feed(stream, zeros, trace->nr_held, NULL);
 	trace->offset = MAX(next_offset, stream->state.offset);
-	tv_pt_stream_break(stream, trace->offset);
+	tv_trace_end_run(trace);
 }
 
-static bool input_has(struct tv_trace *trace, const struct auxtrace *aux, u64 end,
+static bool input_has(struct tv_trace *trace, const struct tv_auxtrace *aux, u64 end,
 		      const void *wanted, size_t size)
 {
 	const u8 *bytes;
@@ -222,7 +116,7 @@ static bool input_has(struct tv_trace *trace, const struct auxtrace *aux, u64 en
 	       !memcmp(bytes + end - size, wanted, size);
 }
 
-static bool has_tail_at(struct tv_trace *trace, const struct auxtrace *aux, u64 end)
+static bool has_tail_at(struct tv_trace *trace, const struct tv_auxtrace *aux, u64 end)
 {
 	const size_t size = MIN(end, trace->nr_tail);
 
@@ -230,7 +124,7 @@ static bool has_tail_at(struct tv_trace *trace, const struct auxtrace *aux, u64 
 }
 
 /* How many of the record's first bytes the stream has had already. */
-static u64 overlap(struct tv_trace *trace, const struct auxtrace *aux)
+static u64 overlap(struct tv_trace *trace, const struct tv_auxtrace *aux)
 {
 	u64 seen = trace->last.offset + trace->last.size - trace->nr_held - aux->offset;
 	u64 ring = 1;
@@ -245,36 +139,41 @@ static u64 overlap(struct tv_trace *trace, const struct auxtrace *aux)
 	return has_tail_at(trace, aux, seen) ? seen : 0;
 }
 
-/* A full buffer stops the hardware in mid-packet, and it starts again with a PSB. */
-static bool restarts_after_truncation(struct tv_trace *trace, const struct auxtrace *aux)
+/* A full buffer stops the hardware anywhere. If a PSB follows, it did not go on from there. */
+static void pass_truncation(struct tv_trace *trace, const struct tv_auxtrace *aux)
 {
 	const u64 *truncated_at = trace->row->truncated_at;
 
-	return aux->offset && (truncated_at[0] == aux->offset || truncated_at[1] == aux->offset) &&
-	       input_has(trace, aux, TV_PT_PSB_SIZE, tv_pt_psb, TV_PT_PSB_SIZE);
+	if (!aux->offset || (truncated_at[0] != aux->offset && truncated_at[1] != aux->offset))
+		return;
+	if (input_has(trace, aux, TV_PT_PSB_SIZE, tv_pt_psb, TV_PT_PSB_SIZE))
+		tv_pt_stream_cut(flushed(trace));
+	else
+		flushed(trace)->state.in_psb = false;
 }
 
 /* Makes the stream ready for a record, and returns how many of its bytes to pass over. */
-static u64 join(struct tv_trace *trace, const struct auxtrace *aux)
+static u64 join(struct tv_trace *trace, const struct tv_auxtrace *aux)
 {
 	const u64 end = trace->last.offset + trace->last.size, padding = end - aux->offset;
 	u64 seen;
 
 	if (!trace->last.size) {
 		break_stream(trace, aux->offset);
-		trace->first_offset = trace->offset;
-		trace->first_place = trace->scanner->base + aux->at;
+		trace->row->first_offset = trace->offset;
+		trace->run.from_start = !aux->offset && !trace->scanner->scan->snapshot;
 		return 0;
 	}
 	if (padding <= trace->nr_held) {
 		feed(trace, zeros, trace->nr_held - padding);
-		if (restarts_after_truncation(trace, aux))
-			tv_pt_stream_cut(flushed(trace));
+		pass_truncation(trace, aux);
 		return 0;
 	}
 	seen = overlap(trace, aux);
 	if (seen)
 		return seen;
+	if (aux->offset > end)
+		trace->row->aux_gaps = tv_add_capped(trace->row->aux_gaps, aux->offset - end);
 	if (trace->scanner->scan->snapshot || aux->offset > end)
 		break_stream(trace, aux->offset);
 	else /* the offsets mean nothing, and perf too would read on */
@@ -290,7 +189,7 @@ static size_t hold_end(struct tv_trace *trace, const u8 *bytes, size_t size, boo
 		size--;
 	}
 	if (size) {
-		trace->nr_tail = MIN(size, TAIL_SIZE);
+		trace->nr_tail = MIN(size, TV_TRACE_TAIL_SIZE);
 		/* For memcpy(), GCC picks a string instruction that is slow to start. */
 		memmove(trace->tail, bytes + size - trace->nr_tail, trace->nr_tail);
 	}
@@ -308,15 +207,14 @@ static size_t feed_piece(struct tv_trace *trace, u64 at, u64 end, bool padded)
 	size = MIN(size, MAX_PIECE);
 	if (size >= left)
 		size = left;
-	else if (left - size < 2 * TAIL_SIZE && size >= MIN_PIECE)
-		size -= 2 * TAIL_SIZE; /* so that the last piece has a whole tail */
-	trace->place = scanner->base + at + size;
+	else if (left - size < 2 * TV_TRACE_TAIL_SIZE && size >= MIN_PIECE)
+		size -= 2 * TV_TRACE_TAIL_SIZE; /* so that the last piece has a whole tail */
 	feed(trace, bytes, size == left ? hold_end(trace, bytes, size, padded) : size);
 	tv_scanner_reach(scanner, at + size);
 	return size;
 }
 
-static void feed_record(struct tv_trace *trace, const struct auxtrace *aux)
+static void feed_record(struct tv_trace *trace, const struct tv_auxtrace *aux)
 {
 	const u64 end = aux->at + aux->size;
 	u64 at = aux->at + join(trace, aux);
@@ -327,7 +225,7 @@ static void feed_record(struct tv_trace *trace, const struct auxtrace *aux)
 }
 
 /* simpleperf -z compresses each payload, and gives only its new size. */
-static bool is_compressed(struct tv_scanner *scanner, const struct auxtrace *aux)
+static bool is_compressed(struct tv_scanner *scanner, const struct tv_auxtrace *aux)
 {
 	struct tv_bytes magic = { .swapped = BYTE_ORDER != LITTLE_ENDIAN };
 
@@ -335,8 +233,31 @@ static bool is_compressed(struct tv_scanner *scanner, const struct auxtrace *aux
 	return tv_get32(&magic, 0) == ZSTD_MAGICNUMBER;
 }
 
+/* Zeros are padding in every format. */
+static bool is_padding(struct tv_scanner *scanner, const struct tv_auxtrace *aux)
+{
+	for (u64 at = aux->at, left = aux->size, size; left; at += size, left -= size) {
+		const u8 *bytes;
+
+		size = tv_input_view(scanner->in, at, MIN(left, MIN_PIECE), &bytes);
+		size = MIN(MIN(size, left), MAX_PIECE);
+		if (!size || tv_leading_zeros(bytes, size) < size)
+			return !size;
+		tv_scanner_reach(scanner, at + size);
+	}
+	return true;
+}
+
+static void pass_undecoded(struct tv_scanner *scanner, const struct tv_auxtrace *aux)
+{
+	scanner->aux_sizes_unknown |= is_compressed(scanner, aux);
+	if (!scanner->has_payload)
+		scanner->has_payload = !is_padding(scanner, aux);
+	scanner->scan->aux_format = scanner->scan->aux_format ?: "unknown";
+}
+
 /* The payload, less what the input lacks of it, and less the padding of the one before. */
-static u64 stored_size(const struct tv_trace *trace, const struct auxtrace *aux)
+static u64 stored_size(const struct tv_trace *trace, const struct tv_auxtrace *aux)
 {
 	const struct tv_input *in = trace->scanner->in;
 	const u64 padding = trace->last.offset + trace->last.size - aux->offset;
@@ -353,8 +274,8 @@ int tv_scanner_add_trace(struct tv_scanner *scanner, const struct tv_perf_record
 		.tid = tv_get32(bytes, 36),
 		.cpu = tv_get32(bytes, 40),
 	};
-	const struct auxtrace aux = { tv_get64(bytes, 16), record->payload_size,
-				      record->payload_offset };
+	const struct tv_auxtrace aux = { tv_get64(bytes, 16), record->payload_size,
+					 record->payload_offset };
 	struct tv_scan *scan = scanner->scan;
 	struct tv_trace **recent =
 		&scanner->recent_traces[id.index % ARRAY_SIZE(scanner->recent_traces)];
@@ -369,9 +290,10 @@ int tv_scanner_add_trace(struct tv_scanner *scanner, const struct tv_perf_record
 		return -1;
 	if (scan->has_pt)
 		feed_record(trace, &aux);
-	else if (is_compressed(scanner, &aux))
-		scanner->aux_sizes_unknown = true;
-	scan->aux_format = scan->aux_format ?: "unknown";
+	else
+		pass_undecoded(scanner, &aux);
+	scanner->largest_payload = MAX(scanner->largest_payload, aux.size);
+	scanner->ending.round_is_open |= !scan->snapshot;
 	trace->row->counts.aux_stored += stored_size(trace, &aux);
 	trace->last = aux;
 	return 0;
@@ -415,6 +337,7 @@ void tv_scanner_end_traces(struct tv_scanner *scanner)
 
 	for (struct tv_trace *trace = scanner->newest_trace; trace; trace = trace->older) {
 		break_stream(trace, 0);
+		trace->row->last_offset = MAX(trace->offset, trace->row->first_offset);
 		tv_pt_counts_add(&scan->pt, &trace->queue.stream.counts);
 	}
 	tv_pt_pool_free(scanner->pool);

@@ -1,0 +1,105 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * A recording is clean when there is trace in it, all of it was read, and nothing in it says
+ * otherwise. Whatever stands in the way of that is a cause, and the gravest cause gives the verdict.
+ */
+#ifndef TV_SCAN_VERDICT_H
+#define TV_SCAN_VERDICT_H
+
+#include <tracevet/counters.h>
+
+#include "lib/base/error.h"
+
+/* The gravest comes last. */
+enum tv_verdict {
+	TV_CLEAN,
+	TV_EMPTY,
+	TV_LOSSY,
+	TV_DAMAGED,
+	TV_NR_VERDICTS
+};
+
+/* The gravest comes first. */
+enum tv_cause_kind {
+	TV_CAUSE_BAD_FILE,
+	TV_CAUSE_BAD_SAMPLES,
+	TV_CAUSE_BAD_OPC,
+	TV_CAUSE_BAD_PACKET,
+	TV_CAUSE_NO_PSBEND,
+	TV_CAUSE_NO_PSB,
+	TV_CAUSE_ZERO_RUN,
+
+	TV_CAUSE_OVERFLOW,
+	TV_CAUSE_TRUNCATED,
+	TV_CAUSE_LOST_RECORDS,
+	TV_CAUSE_LOST_SAMPLES,
+	TV_CAUSE_SIMPLEPERF_LOST,
+	TV_CAUSE_CUT_STACKS,
+	TV_CAUSE_PARTIAL,
+	TV_CAUSE_COLLISION,
+	TV_CAUSE_THROTTLE,
+	TV_CAUSE_AUX_MISSING,
+	TV_CAUSE_ITRACE, /* one for each code */
+
+	TV_CAUSE_NO_TRACE,
+	TV_CAUSE_NO_SAMPLES,
+	TV_NR_CAUSE_KINDS
+};
+
+/* perf's decoder errors are 1 to 11, and 0 stands for any other. */
+#define TV_NR_ITRACE_CODES 12
+
+#define TV_SHARE_UNKNOWN (-1.0)
+
+struct tv_cause {
+	enum tv_cause_kind kind;
+	enum tv_verdict verdict;
+	const char *name;
+	char letter; /* on the strip, or 0 */
+	/* The counter that stands for it; the domain is TV_NR_DOMAINS if there is none. */
+	enum tv_domain domain;
+	u32 code;
+	u64 count;
+	/* Of the time for TV_CAUSE_TRUNCATED, and otherwise of the samples; or TV_SHARE_UNKNOWN. */
+	double share;
+	const char *meaning;
+	char advice[640];
+};
+
+struct tv_causes {
+	struct tv_cause cause[TV_NR_CAUSE_KINDS + TV_NR_ITRACE_CODES];
+	unsigned int count;
+};
+
+/* @each, which this declares, visits each of @causes. */
+#define tv_for_each_cause(each, causes)                            \
+	for (typeof (&(causes)->cause[0])(each) = (causes)->cause; \
+	     (each) < (causes)->cause + (causes)->count; (each)++)
+
+const char *tv_verdict_name(enum tv_verdict verdict);
+const char *tv_cause_name(enum tv_cause_kind kind);
+
+/* Adds a cause with its texts for @pmu and no share. @code is for TV_CAUSE_ITRACE. */
+struct tv_cause *tv_causes_add(struct tv_causes *causes, enum tv_cause_kind kind, u32 code,
+			       const char *pmu, u64 count);
+
+enum tv_verdict tv_causes_verdict(const struct tv_causes *causes);
+
+/* The share that was lost in all, or TV_SHARE_UNKNOWN. */
+double tv_causes_loss(const struct tv_causes *causes);
+
+/* The loss that a user will put up with. All zeros is none. */
+struct tv_tolerance {
+	double max_loss;
+	u32 ignored_kinds, ignored_itrace_codes; /* a bit for each */
+};
+
+/* These take what --max-loss and --ignore do: "0.5%", and names with commas between them. */
+int tv_tolerate_share(struct tv_tolerance *tolerance, const char *text, struct tv_error *err);
+int tv_tolerate_names(struct tv_tolerance *tolerance, const char *names, struct tv_error *err);
+
+/* Returns a cause that is not tolerated, or NULL for a pass. */
+const struct tv_cause *tv_causes_objection(const struct tv_causes *causes,
+					   const struct tv_tolerance *tolerance);
+
+#endif
