@@ -34,7 +34,7 @@ counts() {
 	sed -i '2{s/collision/truncated/; p; s/cs_etm/intel_pt/}; s/records=1/records=2/' cs_etm
 	run -1 tracevet errors --from cs_etm --check
 	contains "$output" 'other users of the sink'
-	contains "$output" 'user code only'
+	contains "$output" 'one function'
 }
 
 @test "JSON has exact counts, zeros and the sources" {

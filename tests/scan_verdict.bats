@@ -98,6 +98,7 @@ overwrite() {
 	record -o - >whole
 	run -0 tracevet scan - <whole
 	equal "$(field .unchecked whole)" '[]'
+	HOME=$PWD perf inject -b <whole | tracevet scan -
 	perf record "${QUIET[@]}" -e cpu-clock:u -m 64 -o - -- bash -c "$SPIN"'; kill -9 $PPID' >killed || :
 	run -1 tracevet scan killed
 	contains "$output" "killed: damaged"

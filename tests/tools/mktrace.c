@@ -2,6 +2,7 @@
 /*
  * Usage: mktrace KIND BYTES [SEED]	raw Intel PT of a kind in pt_maker.h
  *        mktrace samples BYTES		a perf.data of samples
+ *        mktrace lossy BYTES		the same with loss, and with its command line
  *        mktrace file|pipe RECORD_BYTES TRACE...	a perf.data with a raw TRACE on each CPU
  */
 #include <sys/param.h>
@@ -62,6 +63,11 @@ int main(int argc, char **argv)
 	m.is_pipe = !strcmp(argv[1], "pipe");
 	if (!strcmp(argv[1], "samples")) {
 		put_samples(&m, size);
+	} else if (!strcmp(argv[1], "lossy")) {
+		m.command = "perf|record|-gm|8|--call-graph=fp|job|a'b";
+		put_samples(&m, size);
+		PUT_RECORD(&m, PERF_RECORD_LOST, 0, 0, MAKER_ID, 100);
+		PUT_RECORD(&m, PERF_RECORD_AUX, 0, 0, 0, 0, PERF_AUX_FLAG_TRUNCATED);
 	} else if (m.is_pipe || !strcmp(argv[1], "file")) {
 		put_traces(&m, size, argv + 3, argc - 3);
 	} else {

@@ -23,7 +23,7 @@
 struct perf_maker {
 	bool is_pipe, big_endian;
 	u64 config, rate, flags; /* of the event; a rate of 0 is 1 */
-	const char *command; /* with | between its words; it brings a version too */
+	const char *command; /* with | between its words */
 	const char *record_stat; /* simpleperf's */
 
 	FILE *out;
@@ -92,15 +92,13 @@ static inline size_t feature_size(const struct perf_maker *m, unsigned int featu
 		return 4 + count_words(m->command) * (4 + MAKER_TEXT_SIZE);
 	if (feature == 129 && m->record_stat)
 		return sizeof("record_stat") + strlen(m->record_stat) + 1;
-	if (feature == 5 && m->command)
-		return 4 + MAKER_TEXT_SIZE;
 	return feature == 3 || feature == 6 || feature == 9 ? 4 + MAKER_TEXT_SIZE : 0;
 }
 
 static inline void put_feature(struct perf_maker *m, unsigned int feature)
 {
 	static const char *const texts[] = {
-		[3] = "host", [5] = "6.1", [6] = "x86_64", [9] = "GenuineIntel,6,85,4"
+		[3] = "host", [6] = "x86_64", [9] = "GenuineIntel,6,85,4"
 	};
 	const char *text = m->command;
 
@@ -134,8 +132,8 @@ static inline void begin_perf(struct perf_maker *m, u32 pmu)
 	}
 	/* The features are the host name, the architecture, the CPU's id, and those asked for. */
 	PUT(m, MAKER_ATTR_SIZE + 16, 112, MAKER_ATTR_SIZE + 16, MAKER_DATA_OFFSET, 0, 0, 0);
-	PUT(m, 1 << 3 | 1 << 6 | 1 << 9 | (m->command ? 1 << 5 | 1 << 11 : 0), 0,
-	    !!m->record_stat << 1, 0, MAKER_ID);
+	PUT(m, 1 << 3 | 1 << 6 | 1 << 9 | !!m->command << 11, 0, !!m->record_stat << 1, 0,
+	    MAKER_ID);
 	put_attr(m, pmu);
 	PUT(m, 104, 8);
 }
@@ -207,7 +205,7 @@ static inline void put_trace(struct perf_maker *m, u32 cpu, u64 offset, const vo
 static inline void end_perf(struct perf_maker *m)
 {
 	const u64 data_end = ftell(m->out);
-	u64 at = data_end + 16 * (3 + 2 * !!m->command + !!m->record_stat);
+	u64 at = data_end + 16 * (3 + !!m->command + !!m->record_stat);
 	long end;
 
 	for (unsigned int feature = 0; feature < 256 && !m->is_pipe; feature++) {

@@ -259,12 +259,6 @@ static void test_command_must_end(void)
 	/* perf did not start the command. */
 	begin_command(0);
 	check(!strcmp(result(), "clean") && scan.unchecked.count == style.is_pipe);
-
-	begin_with((struct perf_maker){ .command = "perf|record|-a" }, PERF_TYPE_SOFTWARE);
-	put_samples(3);
-	put_round(m);
-	put_samples(3);
-	check_eq(finish(), style.is_pipe ? TV_DAMAGED : TV_CLEAN);
 }
 
 static void test_what_perf_warns_of(void)

@@ -6,7 +6,6 @@
 #include <stdarg.h>
 
 #include "lib/base/append.h"
-#include "lib/perfdata/command.h"
 #include "lib/scan/scanner.h"
 
 void tv_scanner_damaged(struct tv_scanner *scanner, u64 offset, const char *fmt, ...)
@@ -51,31 +50,17 @@ static bool follows_command(const struct tv_scanner *scanner)
 	       (scanner->ending.forked_by_perf || scanner->ending.saw_exec);
 }
 
-/* perf record ends each visit to its rings with a FINISHED_ROUND. perf inject may drop them all. */
-static bool ends_inside_round(const struct tv_scanner *scanner)
-{
-	const struct tv_perf_info *info = &scanner->scan->info;
-
-	return *info->version && tv_perf_is_record_command(info) && scanner->ending.saw_round &&
-	       scanner->ending.round_is_open;
-}
-
+/* A missing FINISHED_ROUND proves nothing, since perf inject writes records after the last one. */
 static void check_pipe(struct tv_scanner *scanner)
 {
 	struct tv_ending *ending = &scanner->ending;
-	const struct tv_scan *scan = scanner->scan;
 
-	/* The EXIT may be among the records that were lost, but perf has had its last word. */
 	ending->checked = ending->saw_closing_count || follows_command(scanner);
-	if (ending->saw_closing_count)
-		return;
-	if (follows_command(scanner) && !ending->saw_exit)
-		tv_scanner_damaged(
-			scanner, scan->size,
-			"the recording ends before its command did: perf was stopped, or the copy was cut");
-	else if (ends_inside_round(scanner))
-		tv_scanner_damaged(scanner, scan->size,
-				   "the recording ends in the middle of a round of records");
+	/* With a closing count, perf had its last word, and the EXIT was among what was lost. */
+	if (ending->checked && !ending->saw_closing_count && !ending->saw_exit)
+		tv_scanner_damaged(scanner, scanner->scan->size,
+				   "the recording ends before its command did: perf was stopped, "
+				   "or the copy was cut");
 }
 
 static void check_directory(struct tv_scanner *scanner)

@@ -36,7 +36,6 @@ struct tv_times {
 struct tv_ending {
 	u32 pid; /* of the first task that is named, which is the command if there is one */
 	bool forked_by_perf, saw_exec, saw_exit;
-	bool saw_round, round_is_open; /* records have come since the last FINISHED_ROUND */
 	bool saw_closing_count;
 	bool checked; /* so there is no need to say that it was not */
 };

@@ -191,14 +191,12 @@ static inline __attribute__((always_inline)) void tally_run(struct tv_scanner *s
 	struct tv_perf_events *const events = &scanner->scan->info.events;
 	const struct tv_perf_layout layout = events->first;
 	struct tv_times times = scanner->times;
-	struct tv_perf_origin origin;
 
 	do {
-		struct tv_scan_row *row;
+		const struct tv_perf_origin origin = tv_perf_origin_in(
+			by_id ? events : NULL, &layout, PERF_RECORD_SAMPLE, &run->sample);
+		struct tv_scan_row *row = tv_scanner_row(scanner, origin.cpu, -1);
 
-		origin = tv_perf_origin_in(by_id ? events : NULL, &layout, PERF_RECORD_SAMPLE,
-					   &run->sample);
-		row = tv_scanner_row(scanner, origin.cpu, -1);
 		note_time(&times, origin.time);
 		if (origin.stray || run->sample.size < origin.layout->min_sample_size)
 			scanner->nr_bad_samples++;
@@ -206,7 +204,6 @@ static inline __attribute__((always_inline)) void tally_run(struct tv_scanner *s
 			row->counts.samples++;
 	} while (tv_perf_run_next(run));
 	scanner->times = times;
-	scanner->ending.round_is_open = origin.time < TV_NO_TIME_FROM;
 }
 
 void tv_scanner_tally_samples(struct tv_scanner *scanner, struct tv_perf_reader *reader,
@@ -278,8 +275,6 @@ static void end_round(struct tv_scanner *scanner)
 {
 	scanner->times.sorted = scanner->times.round;
 	scanner->times.round = scanner->times.last;
-	scanner->ending.saw_round = true;
-	scanner->ending.round_is_open = false;
 }
 
 void tv_scanner_tally(struct tv_scanner *scanner, const struct tv_perf_record *record)
@@ -293,8 +288,7 @@ void tv_scanner_tally(struct tv_scanner *scanner, const struct tv_perf_record *r
 	} else if (type < TV_RECORD_ATTR) {
 		ctx.origin = tv_perf_origin(&scanner->scan->info.events, type, &record->bytes);
 		note_time(&scanner->times, ctx.origin.time);
-		/* What has no time, perf may have made up outside any round. */
-		scanner->ending.round_is_open |= ctx.origin.time != 0;
+		/* perf makes up records for what was there before, and gives them no time. */
 		scanner->nr_other_data += ctx.origin.time || !ctx.origin.layout->trailer.time;
 		tally_kernel_record(&ctx);
 	} else if (type == TV_RECORD_FINISHED_ROUND) {

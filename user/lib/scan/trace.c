@@ -293,7 +293,6 @@ int tv_scanner_add_trace(struct tv_scanner *scanner, const struct tv_perf_record
 	else
 		pass_undecoded(scanner, &aux);
 	scanner->largest_payload = MAX(scanner->largest_payload, aux.size);
-	scanner->ending.round_is_open |= !scan->snapshot;
 	trace->row->counts.aux_stored += stored_size(trace, &aux);
 	trace->last = aux;
 	return 0;
