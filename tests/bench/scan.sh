@@ -96,6 +96,18 @@ bench_samples() {
 	done
 }
 
+bench_folder() {
+	local i
+
+	mkdir folder
+	mktrace lossy 65536 >data
+	for ((i = 0; i < 200; i++)); do
+		cp data "folder/$i.data"
+	done
+	row "scan, a folder" "200 lossy recordings of 64 KiB" "$(ms 9 "tracevet scan folder")" ms \
+		"perf report --stats" "$(ms 1 "find folder -type f -exec perf report --stats -i {} ;")" 5
+}
+
 bench_dump() {
 	local kib perf
 
@@ -120,4 +132,5 @@ done
 bench_shapes
 bench_memory
 bench_samples
+bench_folder
 bench_dump

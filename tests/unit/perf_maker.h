@@ -97,10 +97,7 @@ static inline size_t feature_size(const struct perf_maker *m, unsigned int featu
 
 static inline void put_feature(struct perf_maker *m, unsigned int feature)
 {
-	static const char *const texts[] = {
-		[3] = "host", [6] = "x86_64", [9] = "GenuineIntel,6,85,4"
-	};
-	const char *text = m->command;
+	const char *text = feature == 3 ? "host" : feature == 6 ? "x86_64" : "GenuineIntel,6,85,4";
 
 	if (m->is_pipe) {
 		put_header(m, 80, 0, 16 + feature_size(m, feature));
@@ -108,14 +105,15 @@ static inline void put_feature(struct perf_maker *m, unsigned int feature)
 	}
 	if (feature == 129) {
 		fprintf(m->out, "record_stat%c%s%c", 0, m->record_stat, 0);
-	} else if (feature == 11) {
+	} else if (feature == 11 && m->command) {
+		text = m->command;
 		put(m, count_words(m->command), 4);
 		do {
 			put_text(m, text, strcspn(text, "|"));
 			text += strcspn(text, "|");
 		} while (*text++);
 	} else {
-		put_text(m, texts[feature], strlen(texts[feature]));
+		put_text(m, text, strlen(text));
 	}
 }
 
