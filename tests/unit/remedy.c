@@ -45,9 +45,12 @@ static void test_command_lines(void)
 		check_str(scan.next_command, cases[i][1]);
 	}
 	lose((struct perf_maker){ .command = "perf|inject|-b" }, 1, 1);
-	check(!scan.next_command && advises("perf record -m 2M"));
+	check(!scan.next_command && advises("default size") && advises("perf record -m 2M"));
 	lose((struct perf_maker){ .command = "simpleperf|record", .record_stat = "" }, 1, 1);
 	check(!scan.next_command && advises("simpleperf record -m 4096"));
+	lose((struct perf_maker){ .command = "simpleperf|record|-m|8192", .record_stat = "" }, 1,
+	     1);
+	check(advises("simpleperf record -m 32768"));
 }
 
 static void test_ring_holds_the_burst(void)

@@ -158,6 +158,15 @@ const char *tv_perf_option(const struct tv_perf_info *info, char letter)
 	return value;
 }
 
+const char *tv_simpleperf_option(const struct tv_perf_info *info, const char *name)
+{
+	const char *word = info->simpleperf.is_recorder ? after(info, NULL) : NULL;
+
+	while (word && strcmp(word, name) != 0)
+		word = after(info, word);
+	return word ? after(info, word) : NULL;
+}
+
 /* Writes a space and the first @length bytes of @word, so that a shell reads them back as text. */
 static void put_word(FILE *out, const char *word, size_t length)
 {

@@ -20,6 +20,9 @@ const char *tv_perf_subcommand(const struct tv_perf_info *info);
 /* The last value that the command gives to an option, or NULL. */
 const char *tv_perf_option(const struct tv_perf_info *info, char letter);
 
+/* The word after the first that is @name, or NULL. simpleperf has no other form of option. */
+const char *tv_simpleperf_option(const struct tv_perf_info *info, const char *name);
+
 /*
  * The command with @setting in force, as one line for a shell, and for free(). Returns NULL if the
  * command is not known, or without memory.

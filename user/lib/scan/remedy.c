@@ -6,6 +6,7 @@
  * the burst that was lost. It needs twice that, since the recorder is woken only when a good part of
  * it is full. No ring helps a recorder that is slower than its job all the time.
  */
+#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -90,7 +91,7 @@ static u64 parse_size(const char *text, u64 page)
 	static const char units[] = "BKMG";
 	char *end;
 	const double number = strtoull(text, &end, 10);
-	const char *const unit = *end ? strchr(units, *end) : NULL;
+	const char *const unit = *end ? strchr(units, toupper((u8)*end)) : NULL;
 
 	if (!number)
 		return 0;
@@ -113,7 +114,9 @@ static u64 aux_size(const struct tv_scanner *scanner, const char *option, u64 pa
 {
 	const struct tv_scan *scan = scanner->scan;
 	const char *const comma = strchr(option, ',');
-	const u64 given = comma ? parse_size(comma + 1, page) : 0;
+	const u64 given =
+		comma ? parse_size(comma + 1, page) :
+			parse_size(tv_simpleperf_option(&scan->info, "--aux-buffer-size") ?: "", 1);
 	const u64 filled = round_up_size(scanner->largest_payload);
 
 	if (given)
@@ -130,12 +133,19 @@ static void find_sizes(struct remedy *remedy)
 {
 	const struct tv_scanner *scanner = remedy->scanner;
 	const struct tv_perf_info *info = &scanner->scan->info;
-	const char *const option = tv_perf_option(info, 'm') ?: "";
+	const char *const option = tv_perf_option(info, 'm')		    ?:
+					   tv_simpleperf_option(info, "-m") ?:
+									      "";
 
 	remedy->page = page_size(scanner);
 	remedy->ring = parse_size(option, remedy->page) ?: default_ring(info, remedy->page);
 	if (scanner->scan->aux_format)
 		remedy->aux = aux_size(scanner, option, remedy->page);
+}
+
+static bool knows_command(const struct tv_perf_info *info)
+{
+	return tv_perf_is_record_command(info) || (info->simpleperf.is_recorder && info->command);
 }
 
 static bool is_steady(const struct tv_cause *cause, u64 nr_bursts)
@@ -180,8 +190,10 @@ static void advise_on_ring(struct remedy *remedy, struct tv_cause *cause)
 
 	begin_advice(remedy, cause);
 	say(remedy,
-	    "The ring held " SIZE_FORMAT ", and the longest burst lost about %.0f KiB more. ",
-	    SIZE(remedy->ring), MAX(scanner->longest_burst * record / KIB, 1));
+	    "The ring held " SIZE_FORMAT "%s, and the longest burst lost about %.0f KiB more. ",
+	    SIZE(remedy->ring),
+	    knows_command(&scanner->scan->info) ? "" : " if it had the default size",
+	    MAX(scanner->longest_burst * record / KIB, 1));
 	if (ring > MAX_RING ||
 	    (remedy->ring >= AMPLE_RING && is_steady(cause, scanner->nr_bursts))) {
 		advise_on_rate(remedy);
