@@ -4,7 +4,8 @@
 #   make module     build/kmod/tracevet.ko, for the running kernel or KDIR=...
 #   make demo       provoke real loss in a guest and show it
 #   make test       the tests, on the host and on six guest kernels
-#   make test-full  those, and the ones that take hours
+#   make test-bare  make, make demo, make deb and make test, each alone in a minimal Debian 12
+#   make test-full  all of those, and the ones that take hours
 #   make lint       formatting and static analysis
 #   make bench      speed, beside the peers
 #   make install    see packaging/install.mk, which also has `make deb`
@@ -18,6 +19,7 @@ ifeq ($(origin CC),default)
 CC := $(CROSS_COMPILE)gcc
 endif
 CLANG ?= clang
+BPFTOOL ?= $(or $(shell command -v bpftool),/usr/sbin/bpftool)
 CFLAGS ?= -O2 -g
 MACHINE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null)))
 
@@ -30,7 +32,8 @@ TV_CFLAGS := $(WARNINGS) -fPIC -fvisibility=hidden -ffunction-sections -fdata-se
 TV_LDFLAGS := -Wl,--as-needed,--gc-sections,-z,defs $(LDFLAGS)
 
 Q := $(if $(V),,@)
-say = $(if $(V)$(findstring s,$(firstword -$(MAKEFLAGS))),,@printf '  %-6s %s\n' $1 $@)
+flag = $(findstring $1,$(firstword -$(MAKEFLAGS)))
+say = $(if $(V)$(call flag,s),,@printf '  %-6s %s\n' $1 $@)
 objects = $(patsubst %.c,$O/%.o,$(wildcard $1))
 programs = $(patsubst %.c,$O/%,$(wildcard $1))
 
@@ -48,6 +51,18 @@ GUEST_PROGRAMS := $(call programs,tests/guest/*.c)
 BENCH_PROGRAMS := $(call programs,tests/bench/*.c)
 
 all:
+
+# Before the first build, look for the tools and headers themselves, wherever they came from. make
+# starts afresh once it has made a file that it includes, and so learns MACHINE from a new compiler.
+ifneq ($(filter all install,$(or $(MAKECMDGOALS),all)),)
+include $(if $(call flag,n),,$O/equipped.mk)
+endif
+
+$O/equipped.mk:
+	@type $(foreach tool,CC AR CLANG BPFTOOL,$(firstword $($(tool)))) &>/dev/null && \
+		$(CC) $(TV_CPPFLAGS) $(CFLAGS) -E -xc /dev/null &>/dev/null \
+		$(addprefix -include ,bpf/libbpf.h microhttpd.h zstd.h) || scripts/deps build
+	@mkdir -p $(@D) && touch $@
 
 $O/%.o: %.c Makefile
 	$(call say,CC)
@@ -80,11 +95,14 @@ list-guest-programs:
 demo test lint bench:
 	@scripts/$@
 
+test-bare:
+	@scripts/test bare
+
 # The newest and the PREEMPT_RT kernels as well, the long suites, and ten minutes of each fuzzer.
 test-full: test
 	@scripts/deps full
 	@scripts/test {x86_64,arm64}/{7.3,6.1-rt,6.12-rt}
-	@scripts/test full
+	@scripts/test full bare
 	@scripts/fuzz all
 
 clean:
@@ -92,5 +110,5 @@ clean:
 
 -include $(shell find $O/user $O/tests -name '*.d' 2>/dev/null)
 
-.PHONY: all demo test test-full lint bench clean unit-programs guest-programs list-guest-programs bench-programs test-programs
+.PHONY: all demo test test-bare test-full lint bench clean unit-programs guest-programs list-guest-programs bench-programs test-programs
 .DELETE_ON_ERROR:

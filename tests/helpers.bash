@@ -15,6 +15,25 @@ unit() {
 	"$BUILD/asan/tests/unit/$1" "${@:2}"
 }
 
+promtool() {
+	"$(unpacked prometheus)/bin/promtool" "$@"
+}
+
+# clone DIR: the last commit, as a user would get it.
+clone() {
+	git -C "$ROOT" rev-parse 2>/dev/null || skip 'this is not a git checkout'
+	git clone -q "file://$ROOT" "$1"
+}
+
+# shows_equal_counts TEXT: the table at the end of `make demo` has perf's counts twice, and not zero.
+shows_equal_counts() {
+	local name
+
+	for name in aux_records aux_truncated lost_records; do
+		grep -E "^$name +([1-9][0-9]*) +\1$" <<<"$1" || fail "no equal counts of $name" || return
+	done
+}
+
 # Other people's data is not part of the project.
 need_shared() {
 	[ -e "$SHARED/$1" ] || skip "../shared/$1 is absent"

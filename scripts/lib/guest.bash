@@ -5,7 +5,7 @@
 
 GUEST_PACKAGES=(busybox-static bash bats jq util-linux linux-perf libbpf-dev libzstd-dev
 	libmicrohttpd-dev)
-GUEST_PACKAGES_X86=(libipt2)
+GUEST_PACKAGES_X86=(libipt-dev)
 GUEST_MODULES=(virtio_pci virtio_blk virtio_console squashfs)
 
 # Debian 12's QEMU 7.2 can keep a stale translation of code that one CPU patches while another runs
@@ -75,11 +75,12 @@ headers_package() {
 
 # Keeps, in DIR/modules, the modules that reach the guest's /usr and its ports, numbered in load order.
 keep_boot_modules() {
-	local dir=$1 release=$2 n=10 file name
+	local dir=$1 release=$2 n=10 kmod file name
 
-	depmod -b "$dir" "$release" 2>/dev/null
+	kmod=$("$ROOT/scripts/unpacked" kmod)/sbin
+	"$kmod/depmod" -b "$dir" "$release" 2>/dev/null
 	mkdir "$dir/modules"
-	modprobe -C /dev/null -d "$dir" -S "$release" -a --show-depends "${GUEST_MODULES[@]}" |
+	"$kmod/modprobe" -C /dev/null -d "$dir" -S "$release" -a --show-depends "${GUEST_MODULES[@]}" |
 		awk '$1 == "insmod" && !seen[$2]++ { print $2 }' | while read -r file; do
 		name=${file##*/} n=$((n + 1))
 		xz -dcf "$file" >"$dir/modules/$n-${name%.xz}"

@@ -7,6 +7,7 @@
 . "$ROOT/tests/guest/daemon.bash"
 . "$ROOT/tests/bench/exporters.bash"
 
+NODE_EXPORTER=$(unpacked prometheus-node-exporter)/bin/prometheus-node-exporter
 # In memory, as /run is.
 RUN=$(mktemp -d -p /dev/shm)
 DIR=$RUN/tracevet
@@ -44,7 +45,7 @@ on_host() {
 
 	[ "$EUID" = 0 ] || as=(--map-current-user --keep-caps)
 	WRAPPER=(unshare --mount "${as[@]}" sh -c 'mount --bind "$0" /sys/kernel/debug && exec "$@"' "$WORK/debug")
-	start_peer prometheus-node-exporter
+	start_peer "$NODE_EXPORTER"
 	for programs in 100 10; do
 		save_module "$programs"
 		stop_daemon
@@ -70,7 +71,7 @@ on_host() {
 
 in_guest() {
 	vm --kernel 6.12 --copy "$ROOT/tests/guest" --copy "$ROOT/tests/bench/exporters.bash" \
-		--copy "$(command -v prometheus-node-exporter)" -- "$(declare -f row)"'
+		--copy "$NODE_EXPORTER" -- "$(declare -f row)"'
 		set -e; . guest/assert.bash; . guest/daemon.bash; . exporters.bash; DIR=/run/tracevet
 		scrape() {
 			for ((n = 0; n < $2; n++)); do

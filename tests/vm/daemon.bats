@@ -6,6 +6,6 @@ load ../helpers
 	cd "$ROOT"
 	run -0 vm --kernel 6.12 --copy tests/guest --copy tests/vm/daemon --copy scripts/prometheus/alerts.yml \
 		--copy scripts/grafana/tracevet.json --copy scripts/systemd/tracevetd.service \
-		--copy "$(command -v prometheus)" -- 'bats --timing daemon/lockdown.bats'
+		--copy "$(unpacked prometheus)/bin/prometheus" -- 'bats --timing daemon/lockdown.bats'
 	lacks "$output" "# skip"
 }

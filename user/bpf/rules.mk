@@ -3,8 +3,6 @@
 # Any DIR/NAME.bpf.c becomes $O/DIR/NAME.skel.h, which defines struct NAME_bpf. Its loader includes
 # "DIR/NAME.skel.h" and names that file as a prerequisite.
 
-BPFTOOL ?= $(or $(shell command -v bpftool),/usr/sbin/bpftool)
-
 BPF_ARCH_x86_64 := x86
 BPF_ARCH_aarch64 := arm64
 BPF_ARCH_powerpc64le := powerpc
