@@ -9,6 +9,7 @@ setup() {
 }
 
 teardown() {
+	[ -z "${clients-}" ] || kill "$clients" || :
 	stop_daemon || :
 }
 
@@ -23,7 +24,7 @@ serve() {
 }
 
 fetch() {
-	curl --silent --noproxy '*' --max-time 20 "$@"
+	curl --silent --noproxy '*' --max-time "$PATIENCE" "$@"
 }
 
 status_of() {
@@ -43,7 +44,7 @@ field() {
 	for args in --frob -x extra --dir '--interval 0' '--interval nan' '--producer both' \
 		'--listen 65536' '--listen 127.0.0.1' '--listen 127.0.0.1:' '--listen ::1:80'; do
 		# shellcheck disable=SC2086
-		run -2 timeout 5 tracevetd --dir "$DIR" $args
+		run -2 timeout "$PATIENCE" tracevetd --dir "$DIR" $args
 		contains "$output" "'${args##* }'"
 	done
 	run -2 tracevetd --dir "$DIR/a/b"
@@ -53,7 +54,8 @@ field() {
 @test "the files are world-readable, say why nothing counts, and come back if removed" {
 	[ ! -d /sys/module/tracevet ] || skip "the module is loaded"
 	umask 077
-	start_daemon --producer module
+	# It must not write while its directory is being removed.
+	start_daemon --producer module --interval 60
 	equal "$(cd "$DIR" && stat -c %n=%a . -- * | xargs)" \
 		".=755 cpus=644 errors=644 programs=644 sources=644 tracevet.prom=644"
 	promtool check metrics <"$DIR/tracevet.prom"
@@ -66,7 +68,7 @@ field() {
 	lacks "$(ls -l "/proc/$(<"$DIR.pid")/fd")" socket
 
 	rm -r "$DIR"
-	kill -HUP "$(<"$DIR.pid")"
+	refresh_daemon
 	eventually test -s "$DIR/cpus"
 	stop_daemon
 }
@@ -83,9 +85,9 @@ field() {
 
 @test "a second daemon gets neither the directory nor the port" {
 	serve
-	run -2 timeout 5 tracevetd --dir "$DIR"
+	run -2 timeout "$PATIENCE" tracevetd --dir "$DIR"
 	contains "$output" "another tracevetd"
-	run -2 timeout 5 tracevetd --dir "$DIR.2" --listen "$PORT"
+	run -2 timeout "$PATIENCE" tracevetd --dir "$DIR.2" --listen "$PORT"
 	contains "$output" "Address already in use"
 }
 
@@ -101,6 +103,8 @@ field() {
 
 @test "the server has no privilege and none of the daemon's files, and ends with it" {
 	serve
+	# The daemon does not wait for its server, which has dropped its privileges once it answers.
+	equal "$(status_of "$URL/metrics")" 200
 	above "$(field "$SERVER" Uid)" 0
 	equal "$(field "$SERVER" CapPrm)$(field "$SERVER" CapEff)" "$(printf %032d 0)"
 	equal "$(field "$SERVER" NoNewPrivs)" 1
@@ -119,6 +123,23 @@ field() {
 	equal "$status" 2
 }
 
+# Beside more half-sent requests than the server has places. They go on a byte at a time, so that none
+# is dropped as idle, however long the fetch takes.
+fetch_past_slow_clients() {
+	local fd fds=()
+
+	trap '' PIPE
+	for _ in {1..600}; do
+		exec {fd}<>"/dev/tcp/127.0.0.1/$PORT" && printf 'GET /metrics HTTP/1.1\r\nA: ' >&"$fd" || return
+		fds+=("$fd")
+	done
+	fetch "$@" &
+	while sleep 0.5 && kill -0 $! 2>/dev/null; do
+		for fd in "${fds[@]}"; do printf x >&"$fd"; done 2>/dev/null
+	done
+	wait $!
+}
+
 @test "oversized, malformed and slow requests neither stall nor grow the server" {
 	serve
 	equal "$(status_of "$URL/metrics")" 200
@@ -129,24 +150,24 @@ field() {
 	lacks "$(head -c 1M /dev/zero | status_of --request GET --data-binary @- "$URL/metrics")" 200
 	printf '\0\377 rubbish\r\n\r\n' >"/dev/tcp/127.0.0.1/$PORT"
 
-	# More half-sent requests than it has places. It would drop none of them as idle within 10 s.
-	run -0 bash -c "for _ in {1..600}; do
-			exec {fd}<>/dev/tcp/127.0.0.1/$PORT && printf 'GET /metrics HTTP/1.1\r\nA: ' >&\$fd || exit
-		done
-		curl --silent --fail --noproxy '*' --max-time 8 $URL/metrics"
+	run -0 fetch_past_slow_clients --fail "$URL/metrics"
 	contains "$output" tracevet_up
 	above $((before + 3072)) "$(field "$SERVER" RssAnon)"
 }
 
+more_came_than_places() {
+	above "$(grep -cx 1 "$DIR.connects")" 256
+}
+
 @test "more busy keep-alive clients than places do not keep a scrape out" {
 	serve
-	timeout 20 curl --silent --noproxy '*' --parallel --parallel-immediate --parallel-max 300 \
-		"$URL/metrics?[1-1000000]" >/dev/null 2>&1 3>&- &
-	load=$!
-	sleep 0.5
-	code=$(status_of --max-time 8 "$URL/metrics")
-	kill "$load"
-	equal "$code" 200
+	curl --no-progress-meter --noproxy '*' --parallel --parallel-immediate --parallel-max 300 \
+		--write-out '%{stderr}%{num_connects}\n' "$URL/metrics?[1-1000000000]" \
+		>/dev/null 2>"$DIR.connects" 3>&- &
+	clients=$!
+	eventually more_came_than_places
+	equal "$(status_of "$URL/metrics")" 200
+	kill -0 "$clients"
 }
 
 @test "memory is flat over 5,000 scrapes" {

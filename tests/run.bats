@@ -51,7 +51,7 @@ need_libipt() {
 @test "run: a signal for tracevet reaches the job" {
 	tracevet run --ipt --output - sh -c 'trap "exit 9" TERM; : >ready; while sleep 0.05; do :; done' \
 		>report 3>&- &
-	await test -e ready
+	eventually test -e ready
 	kill -TERM $!
 	wait $! || equal $? 9
 	contains "$(<report)" "exited with status 9"
@@ -61,10 +61,10 @@ need_libipt() {
 	need_libipt
 	mkfifo go
 	tracevet run --ipt sh -c ': >ready; read -r _ <go; ipt_user packets; : >finished' >seen 2>&1 3>&- &
-	await test -e ready
+	eventually test -e ready
 	kill -KILL $!
 	echo >go
-	await test -e finished
+	eventually test -e finished
 	equal "$(<seen)" "$(ipt_user packets)"
 }
 

@@ -100,7 +100,7 @@ setup() {
 @test "run --cuda: another run on the same runtime keeps its own counts" {
 	mkfifo go
 	tracevet run --cuda --output other shared wait fail <>go >ready 3>&- &
-	await test -s ready
+	eventually test -s ready
 	watch --cuda shared threads
 	exact
 	echo >go

@@ -3,7 +3,7 @@
 load ../helpers
 
 in_guest() {
-	vm --timeout 300 --copy "$ROOT/tests/guest" -- 'set -e; DIR=/run/tracevet
+	vm --copy "$ROOT/tests/guest" -- 'set -e; DIR=/run/tracevet
 		. guest/assert.bash; . guest/daemon.bash
 		'"$1"
 }
@@ -11,7 +11,7 @@ in_guest() {
 @test "tracevetd never blocks rmmod, though it reads without a pause" {
 	in_guest 'insmod tracevet.ko
 		start_daemon --producer module
-		while kill -HUP "$(<"$DIR.pid")"; do :; done &
+		while refresh_daemon; do :; done &
 		for _ in {1..15}; do
 			rmmod tracevet
 			insmod tracevet.ko

@@ -35,8 +35,11 @@ has_any() {
 	above "$(total "$1" "$DIR/programs")" 0
 }
 
-has_missed() {
-	grep "source=$1 .*missed=[1-9]" "$DIR/sources"
+# The crowd gathers only behind a host's first event on a task. The kernel stays ready for those
+# until at least a second after the last has closed, and does not show when that is over.
+crowd_is_missed() {
+	sleep 1.2
+	opens crowd && grep "source=open .*missed=[1-9]" "$DIR/sources"
 }
 
 @test "BPF: a recorder that was running is counted from then on, before it closes and once only" {
@@ -70,10 +73,7 @@ has_missed() {
 
 @test "BPF: kprobes own up to missed calls, and to being switched off" {
 	grep -q method=kretprobe "$DIR/sources" || skip "fentry works here"
-	# The kernel stays ready for events on tasks until a second after the last has closed.
-	sleep 1.2
-	opens crowd
-	eventually has_missed open
+	eventually crowd_is_missed
 
 	echo 0 >/sys/kernel/debug/kprobes/enabled
 	run eventually logged "aux is unavailable: kprobes are switched off"

@@ -49,11 +49,13 @@ counted() {
 }
 
 @test "AUX records, bytes and flags, and hardware sample loss, are counted on their PMU" {
+	local start=$EPOCHSECONDS
+
 	counted aux
 	lacks "${seen%lost_records=0}" '=0'
 	equal "$(total aux_partial '' pmu=intel_pt)" "$(total aux_partial)"
 	[[ $(grep aux_truncated "$DEBUGFS/errors") =~ last=([0-9]+) ]]
-	above "${BASH_REMATCH[1]}" $((EPOCHSECONDS - 60))
+	above "${BASH_REMATCH[1]}" $((start - 60))
 }
 
 @test "throttling is counted" {
@@ -68,15 +70,19 @@ counted() {
 }
 
 @test "counts are exact beside a busy unrelated kprobe" {
-	local tracing=/sys/kernel/tracing
+	local tracing=/sys/kernel/tracing hits=0 before
 
 	echo 'p:busy vfs_read' >$tracing/kprobe_events
 	echo 1 >$tracing/events/kprobes/busy/enable
-	counted aux
-	counted throttle
+	# The less time the recorder gets to run, the fewer hits a round has.
+	while ((hits <= 500)); do
+		counted aux
+		counted throttle
+		before=$hits
+		read -r _ hits _ <$tracing/kprobe_profile
+		above "$hits" "$before"
+	done
 	echo 0 >$tracing/events/kprobes/busy/enable
-	[[ $(<$tracing/kprobe_profile) =~ busy\ +([0-9]+) ]]
-	above "${BASH_REMATCH[1]}" 500
 	echo >$tracing/kprobe_events
 }
 

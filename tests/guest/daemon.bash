@@ -1,16 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 # Drives tracevetd, in guests and on the host. Its files are in $DIR and its log in $DIR.log.
 
-# eventually COMMAND...: retries for a minute, then shows the failure.
-eventually() {
-	local deadline=$((SECONDS + 60))
-
-	until "$@" >/dev/null 2>&1; do
-		((SECONDS < deadline)) || { "$@" && return; } || return
-		sleep 0.1
-	done
-}
-
 # The daemon logs a producer only after it has published its first reading.
 logged() {
 	contains "$(<"$DIR.log")" "$1"
@@ -22,6 +12,10 @@ start_daemon() {
 	"${WRAPPER[@]}" tracevetd --dir "$DIR" --interval 0.1 "$@" >"$DIR.log" 2>&1 3>&- &
 	echo $! >"$DIR.pid"
 	eventually logged counting
+}
+
+refresh_daemon() {
+	kill -HUP "$(<"$DIR.pid")"
 }
 
 # Returns its exit status.

@@ -4,6 +4,7 @@ load guest
 
 teardown() {
 	: >"$BATS_TEST_TMPDIR/stop"
+	[ -z "${recorder-}" ] || wait
 	unload_modules
 }
 

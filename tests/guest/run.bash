@@ -26,17 +26,9 @@ sources() {
 	jq -r --arg name "$1" '.sources[] | select(.name == $name) | .reason // .state' "$RESULT"
 }
 
-# await COMMAND...: until it succeeds.
-await() {
-	for _ in {1..600}; do
-		! "$@" || return 0
-		sleep 0.05
-	done
-	fail "never happened: $*"
-}
-
+# A process keeps its files until the last of its threads has ended.
 is_gone() {
-	! grep -qs '^State:.[^Z]' "/proc/$1/status"
+	! grep -qs '^State:.[^Z]' "/proc/$1"/task/*/status
 }
 
 # counted NAME: the sum of that counter's rows.

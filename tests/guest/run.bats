@@ -51,7 +51,7 @@ has_no_probes() {
 	need_probes
 	mkfifo go
 	setsid tracevet run --cuda cuda_user code wait code fail <>go >seen 3>&- &
-	await grep -q waiting seen
+	eventually grep -q waiting seen
 	local plain janitor=0
 
 	plain=$(cuda_user code)
@@ -59,10 +59,10 @@ has_no_probes() {
 	has_no_probes || read -r janitor _ <"/proc/$!/task/$!/children" || :
 
 	kill -KILL $!
-	await is_gone $!
-	await is_gone "$janitor"
+	eventually is_gone $!
+	eventually is_gone "$janitor"
 	has_no_probes
 	echo >go
-	await grep -q 7777 seen
+	eventually grep -q 7777 seen
 	contains "$(<seen)" "$plain"
 }

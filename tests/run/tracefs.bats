@@ -21,7 +21,7 @@ setup_file() {
 @test "a second run keeps its own counts, and clears up after one that died with its janitor" {
 	mkfifo go
 	tracevet run --cuda ./static wait fail <>go >seen 3>&- &
-	await test -s seen
+	eventually test -s seen
 	before=$(<$EVENTS)
 	watch --cuda ./static threads
 	exact
@@ -34,5 +34,5 @@ setup_file() {
 	watch --cuda true
 	equal "$(<$EVENTS)" ""
 	echo >go
-	await grep -q cudaMalloc seen
+	eventually grep -q cudaMalloc seen
 }

@@ -23,11 +23,13 @@ metrics_have() {
 	contains "$(wget -qO - "http://127.0.0.1:$(daemon_port)/metrics")" "$1"
 }
 
+# A daemon that published by itself would free and take room while the disk is filled and looked at.
 @test "a full disk leaves the last good files, and /metrics fresh" {
 	tracevet report pt ovf 5
-	start_daemon --listen 0
+	start_daemon --listen 0 --interval 60
 	run ! cp /dev/zero "$DIR/filler"
 	tracevet report pt ovf 2
+	refresh_daemon
 	eventually logged "No space left on device"
 	eventually metrics_have 'name="ovf"} 7'
 	equal "$(total ovf "$DIR/errors")" 5
@@ -37,13 +39,15 @@ metrics_have() {
 
 	rm "$DIR/filler"
 	tracevet report pt ovf 1
+	refresh_daemon
 	eventually logged "up to date again"
 	eventually grep -F 'name="ovf"} 8' "$DIR/tracevet.prom"
 }
 
 @test "errors prints the daemon's text, shows a snapshot's age and refuses a stale one" {
 	tracevet report ipt pte_bad_opc 3
-	start_daemon
+	# These files stay fresh for three minutes, and the default ones for 15 s.
+	start_daemon --interval 60
 	stop_daemon
 	equal "$(tracevet errors --prometheus | grep -v ^tracevet_read_)" \
 		"$(grep -v ^tracevet_read_ "$DIR/tracevet.prom")"
@@ -51,6 +55,8 @@ metrics_have() {
 	contains "$output" pte_bad_opc
 	[[ $output =~ [0-9]+\ s\ (old|ago) ]] || fail "no age in: $output"
 
+	start_daemon
+	stop_daemon
 	sed -i "1s/ time=[0-9]*/ time=$((EPOCHSECONDS - 20))/" "$DIR/errors"
 	run -2 as_nobody tracevet errors
 	contains "$output" stale
@@ -62,7 +68,7 @@ metrics_have() {
 	one=$(<"$DIR/tracevet.prom")
 	contains "$one" 'tracevet_cpus{core_type="0"} 1'
 	echo 1 >/sys/devices/system/cpu/cpu1/online
-	kill -HUP "$(<"$DIR.pid")"
+	refresh_daemon
 	eventually grep -F 'tracevet_cpus{core_type="0"} 2' "$DIR/tracevet.prom"
 	equal "$(wc -l <"$DIR/tracevet.prom")" "$(wc -l <<<"$one")"
 }

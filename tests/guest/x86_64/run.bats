@@ -16,7 +16,7 @@ side_by_side() {
 
 	mkfifo go
 	tracevet run --json --output clean.json "${record[@]}" sh -c ': >ready; read -r _ <go' 3>&- &
-	await test -e ready
+	eventually test -e ready
 	watch "${record[@]}" -m 1 sh -c 'kill -STOP $PPID; jq -n 1; kill -CONT $PPID'
 	echo >go
 	wait $!

@@ -49,6 +49,12 @@ answers() {
 	[[ $(query "${1//+/%2B}") == *'"value"'* ]] || fail "no data for: $1"
 }
 
+# Sets $alerts to their names. A scrape that timed out leaves one pending until the next scrape.
+read_alerts() {
+	alerts=$(query ALERTS | jq -er 'map(.metric.alertname) | unique | join(" ")') &&
+		lacks "$alerts" TracevetDaemonGone
+}
+
 @test "the recorder, the module and BPF give one answer" {
 	start_daemon --producer bpf
 	three_answers_agree
@@ -57,7 +63,8 @@ answers() {
 @test "Prometheus scrapes the daemon, fires alerts on loss and answers the whole dashboard" {
 	start_daemon --listen 9477
 	eventually answers 'count_over_time(tracevet_up[1m]) > 2'
-	equal "$(query ALERTS)" "[]"
+	eventually read_alerts
+	equal "$alerts" ""
 
 	lose ring
 	lose aux
@@ -65,16 +72,16 @@ answers() {
 	tracevet report ipt pte_bad_opc
 	tracevet report cuda cudaErrorECCUncorrectable
 	eventually answers 'count(count by (alertname) (ALERTS{alertstate="firing"})) == 4'
-	equal "$(query ALERTS | jq -r 'map(.metric.alertname) | unique | join(" ")')" \
-		"TracevetAuxLossRate TracevetCudaHostFault TracevetDecodeErrors TracevetSamplesLost"
-	answers "tracevet_errors_total{name=\"lost_records\"} == $(total lost_records)"
+	eventually read_alerts
+	equal "$alerts" "TracevetAuxLossRate TracevetCudaHostFault TracevetDecodeErrors TracevetSamplesLost"
+	eventually answers "tracevet_errors_total{name=\"lost_records\"} == $(total lost_records)"
 
 	# What Grafana would put in for its variables.
 	mapfile -t queries < <(jq -r '.panels[].targets[].expr' tracevet.json |
 		sed 's/$instance/.*/g; s/$__range_s/300/g; s/$__range/5m/g; s/$__rate_interval/5m/g')
 	above "${#queries[@]}" 10
 	for expr in "${queries[@]}"; do
-		answers "$expr"
+		eventually answers "$expr"
 	done
 }
 
