@@ -11,10 +11,9 @@ install_make() {
 }
 
 setup_file() {
-	git -C "$ROOT" rev-parse 2>/dev/null || skip 'this is not a git checkout'
 	HOME_DIR=$(mktemp -d)
 	export HOME_DIR PREFIX=$HOME_DIR/my\ prefix
-	git clone -q "file://$ROOT" "$HOME_DIR/clone"
+	clone "$HOME_DIR/clone"
 	[ "$(id -u)" != 0 ] || chown -R 65534 "$HOME_DIR"
 	install_make install "PREFIX=$PREFIX"
 	install_make install PREFIX=/opt/x "DESTDIR=$HOME_DIR/staged"

@@ -1,10 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 # The Debian packages, from a clone to counting loss in a guest.
 load ../helpers
+load ../bare/root
 
 setup_file() {
 	cd "$BATS_FILE_TMPDIR" || return
-	git clone -q "file://$ROOT" clone
+	clone clone
 	make -C clone deb >log 2>&1 || { tail -n 50 log && false; }
 	mv clone/build/*.deb .
 	rm -rf clone
@@ -19,15 +20,13 @@ setup_file() {
 
 	release=$(vm -- 'uname -r')
 	mkdir "$built"
-	mmdebstrap --quiet --variant=apt --include="linux-headers-$release" "${debs[@]/#/--include=}" \
+	fresh_root --variant=apt --include="linux-headers-$release" "${debs[@]/#/--include=}" \
 		--hook-dir=/usr/share/mmdebstrap/hooks/file-mirror-automount \
 		--customize-hook='chroot "$1" sh -ec "tracevet cpu; tracevetd --version; getent group tracevet"' \
 		--customize-hook="sync-out /usr/lib/tracevet $built" \
 		--customize-hook="copy-out /usr/lib/modules/$release/updates/dkms/tracevet.ko $built" \
 		--customize-hook='chroot "$1" dpkg --purge tracevet tracevet-dkms' \
-		--customize-hook='! find "$1/usr" "$1/etc" "$1/var/lib/dkms" -name "*tracevet*" | grep .' \
-		bookworm /dev/null - < <(apt-get indextargets --format 'deb $(REPO_URI) $(RELEASE) main' \
-			'Origin: Debian' 'Component: main' | sort -u)
+		--customize-hook='! find "$1/usr" "$1/etc" "$1/var/lib/dkms" -name "*tracevet*" | grep .'
 
 	run -0 --separate-stderr vm --copy "$built" -- 'insmod built/tracevet.ko && lose ring &&
 		built/tracevet errors --json'

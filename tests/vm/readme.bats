@@ -15,7 +15,5 @@ shape() {
 
 @test "make demo ends with counts equal to perf's own" {
 	run -0 --separate-stderr make -s -C "$ROOT" demo
-	for name in aux_records aux_truncated lost_records; do
-		grep -E "^$name +([1-9][0-9]*) +\1$" <<<"$output"
-	done
+	shows_equal_counts "$output"
 }
