@@ -52,9 +52,14 @@ teardown() {
 
 @test "loading and unloading is safe while recorders and readers run" {
 	load_test_pmu nmi=1
-	stop=$BATS_TEST_TMPDIR/stop
-	until [ -e "$stop" ]; do lose aux && lose ring --inherit --redirect --events 8 || exit; done >/dev/null 3>&- &
+	begun=$BATS_TEST_TMPDIR/begun stop=$BATS_TEST_TMPDIR/stop
+	# The kernel patches its context switch whenever events on tasks begin or cease to exist. If QEMU
+	# misses that, as it can while the other CPU is switching, no event runs. So the outer recorder
+	# keeps one open, from before the reader starts.
+	lose clean --during ": >$begun; until [ -e $stop ]; do
+		lose aux && lose ring --inherit --redirect --events 8 || exit; done" >/dev/null 3>&- &
 	recorder=$!
+	eventually test -e "$begun"
 	until [ -e "$stop" ]; do cat "$DEBUGFS/errors" || :; done &>/dev/null 3>&- &
 	reader=$!
 	for _ in 1 2; do

@@ -25,6 +25,7 @@
 #include "events.h"
 
 #define OPEN_THREADS 64
+#define PATIENCE_S 300 /* as in assert.bash */
 
 static struct {
 	const char *before, *during, *pmu;
@@ -187,26 +188,23 @@ static void drain(struct perf_event_mmap_page *ring, struct seen *seen)
 	__atomic_store_n(&ring->data_tail, tail, __ATOMIC_RELEASE);
 }
 
-/*
- * Runs the event until *@count reaches @goal. It starts afresh each second, because the disabling
- * that follows a truncation can come late, after the next start.
- */
+/* Runs the event until *@count reaches @goal. */
 static void record_until(int fd, struct perf_event_mmap_page *ring, struct seen *seen,
 			 const u64 *count, u64 goal)
 {
-	for (int starts = 0; *count < goal; starts++) {
-		const time_t second = time(NULL);
+	const time_t deadline = time(NULL) + PATIENCE_S;
+	const u64 head = ring->data_head;
 
-		if (starts == 30)
-			errx(2, "the loss did not come");
-		ioctl(fd, PERF_EVENT_IOC_ENABLE, 0);
-		while (*count < goal && time(NULL) == second) {
-			drain(ring, seen);
-			lost_by(&fd, 1); /* so that a kprobe on vfs_read() is busy on this CPU */
-		}
-		ioctl(fd, PERF_EVENT_IOC_DISABLE, 0);
+	ioctl(fd, PERF_EVENT_IOC_ENABLE, 0);
+	while (*count < goal) {
+		if (time(NULL) > deadline)
+			errx(2, "the loss did not come, in %llu bytes of records",
+			     ring->data_head - head);
 		drain(ring, seen);
+		lost_by(&fd, 1); /* so that a kprobe on vfs_read() is busy on this CPU */
 	}
+	ioctl(fd, PERF_EVENT_IOC_DISABLE, 0);
+	drain(ring, seen);
 }
 
 static void lose_throttle(void)
