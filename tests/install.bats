@@ -7,7 +7,7 @@ as_user() {
 }
 
 install_make() {
-	as_user env -u MAKEFLAGS make -s -j2 -C "$HOME_DIR/clone" CFLAGS=-O0 "$@" >/dev/null
+	as_user env -C "$HOME_DIR/clone" -u MAKEFLAGS make -s -j2 CFLAGS=-O0 "$@" >/dev/null
 }
 
 setup_file() {

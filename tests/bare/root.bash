@@ -14,17 +14,22 @@ on_bare_system() {
 
 	clone "$dir/tracevet"
 	cat >"$dir/job" <<-EOF
+		# mmdebstrap leaves its hooks a socket, which a user's shell does not have.
+		socket=\$1
+		exec {socket}>&-
 		services() { find /etc/systemd /etc/rc?.d -type l | sort; }
 		rm -r /var/lib/apt/lists/*
 		: >/etc/apt/apt.conf.d/00mmdebstrap
 		services >/tmp/before
 		cd /root/tracevet
+		chown -R 0:0 .
 		$1
 		services >/tmp/after
 	EOF
 	run -0 fresh_root --variant=minbase --include=make \
 		--customize-hook="copy-in ${dir@Q}/tracevet ${dir@Q}/job /root" \
-		--customize-hook='chroot "$1" env -i HOME=/root PATH=/usr/sbin:/usr/bin sh -e /root/job' \
+		--customize-hook='chroot "$1" env -i HOME=/root PATH=/usr/sbin:/usr/bin bash -e /root/job \
+			"$MMDEBSTRAP_HOOKSOCK"' \
 		--customize-hook="copy-out /tmp/before /tmp/after ${dir@Q}"
 	contains "$(<"$dir/before")" apt-daily.timer
 	diff "$dir/before" "$dir/after"
