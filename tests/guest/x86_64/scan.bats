@@ -90,14 +90,16 @@ follow_advice() {
 }
 
 @test "scan counts what overlapping snapshots share once" {
-	load_test_pmu period_us=20000
+	# It writes at each switch of task, so the ring wraps before the first snapshot.
+	load_test_pmu period_us=20000 burst=3
 	"${PERF_RECORD[@]}" -o data -e intel_pt//u --per-thread -S -m 64,2 -- bash -c '
-		for ms in 500 100 100 100; do
-			end=$((${EPOCHREALTIME/.} + ms * 1000))
-			while ((${EPOCHREALTIME/.} < end)); do :; done
+		for _ in {1..8}; do : "$(:)"; done
+		for n in 1 2 3 4; do
+			size=$(stat -c %s data)
 			kill -USR2 $PPID
-			((++n < 2)) || echo 1 >/sys/module/testpmu/parameters/silent
-		done; sleep 0.2'
+			until (($(stat -c %s data) >= size + 8192)); do :; done
+			((n < 2)) || echo 1 >/sys/module/testpmu/parameters/silent
+		done'
 	run -0 tracevet scan --json data
 	equal "$(jq '.trace | .snapshot and .bytes > 0 and .bytes < .bytes_stored' <<<"$output")" true
 }
