@@ -67,8 +67,8 @@ static void note_unchecked_records(const struct tv_scanner *scanner, struct tv_s
 	if (!scanner->ending.checked && !*info->damage.text)
 		note(notes, "end", "%s",
 		     info->is_pipe ?
-			     "The end of this pipe recording: it follows no command of its own, "
-			     "so a recorder that was killed would leave no sign." :
+			     "The end of this pipe recording: a recorder that was killed would "
+			     "have left no sign in it." :
 			     "The end of each data.N file, whose size the directory does not keep.");
 	if (scanner->nr_unknown)
 		note(notes, "unknown records",
