@@ -12,41 +12,43 @@
 
 #define LETTERS_WITH_VALUE "CDFGcejkmoprtu"
 #define LETTERS_WITH_OPTIONAL_VALUE "ISz"
+#define NO_LETTER '-'
 
-/* Each begins with the option's letter, or with a dash if it has none. */
-static const char names_with_value[][24] = {
-	"Ccpu",
-	"Ddelay",
-	"Ffreq",
-	"Gcgroup",
-	"ccount",
-	"eevent",
-	"jbranch-filter",
-	"kclockid",
-	"mmmap-pages",
-	"ooutput",
-	"ppid",
-	"rrealtime",
-	"ttid",
-	"uuid",
-	"-affinity",
-	"-call-graph",
-	"-clang-opt",
-	"-clang-path",
-	"-control",
-	"-filter",
-	"-ldlat",
-	"-max-size",
-	"-mmap-flush",
-	"-num-thread-synthesize",
-	"-off-cpu-thresh",
-	"-pfm-events",
-	"-proc-map-timeout",
-	"-setup-filter",
-	"-switch-max-files",
-	"-switch-output-event",
-	"-synth",
-	"-vmlinux",
+static const struct {
+	char name[23], letter;
+} options_with_value[] = {
+	{ "affinity", NO_LETTER },
+	{ "branch-filter", 'j' },
+	{ "call-graph", NO_LETTER },
+	{ "cgroup", 'G' },
+	{ "clang-opt", NO_LETTER },
+	{ "clang-path", NO_LETTER },
+	{ "clockid", 'k' },
+	{ "control", NO_LETTER },
+	{ "count", 'c' },
+	{ "cpu", 'C' },
+	{ "delay", 'D' },
+	{ "event", 'e' },
+	{ "filter", NO_LETTER },
+	{ "freq", 'F' },
+	{ "ldlat", NO_LETTER },
+	{ "max-size", NO_LETTER },
+	{ "mmap-flush", NO_LETTER },
+	{ "mmap-pages", 'm' },
+	{ "num-thread-synthesize", NO_LETTER },
+	{ "off-cpu-thresh", NO_LETTER },
+	{ "output", 'o' },
+	{ "pfm-events", NO_LETTER },
+	{ "pid", 'p' },
+	{ "proc-map-timeout", NO_LETTER },
+	{ "realtime", 'r' },
+	{ "setup-filter", NO_LETTER },
+	{ "switch-max-files", NO_LETTER },
+	{ "switch-output-event", NO_LETTER },
+	{ "synth", NO_LETTER },
+	{ "tid", 't' },
+	{ "uid", 'u' },
+	{ "vmlinux", NO_LETTER },
 };
 
 /* Steps through the words that follow "record". */
@@ -98,9 +100,9 @@ static char letter_of_name(const char *name, size_t length)
 {
 	if (!strcmp(name, "off-cpu") || !strcmp(name, "switch-output"))
 		return 0;
-	for (size_t i = 0; i < ARRAY_SIZE(names_with_value); i++) {
-		if (!strncmp(names_with_value[i] + 1, name, length))
-			return names_with_value[i][0];
+	for (size_t i = 0; i < ARRAY_SIZE(options_with_value); i++) {
+		if (!strncmp(options_with_value[i].name, name, length))
+			return options_with_value[i].letter;
 	}
 	return 0;
 }
