@@ -107,18 +107,19 @@ overwrite() {
 
 @test "scan: a --threads directory misses none of its parts" {
 	need_perf
-	record -o dir --threads --timestamp-boundary
+	record -o dir --threads
 	run -0 tracevet scan dir
 	parts=(dir/data.*)
 	cp -r dir short
 	rm "short/data.$((${#parts[@]} - 1))"
 	equal "$(field .damage.text short)" "the directory lacks data.$((${#parts[@]} - 1))"
-	# Each part keeps only its first record.
-	cp -r dir cut
+	# Without -B, perf notes the time of the last sample. Each part then keeps only its first record.
+	perf record -q -N --no-bpf-event -e cpu-clock:u --threads -o cut -- bash -c "$SPIN"
+	run -0 tracevet scan cut
 	for part in cut/data.*; do
 		[ ! -s "$part" ] || truncate -s $(($(od -An -tu2 -j6 -N2 "$part"))) "$part"
 	done
-	run -1 tracevet scan cut
+	contains "$(field .damage.text cut)" "the header's last sample is in none"
 	truncate -s 0 dir/data.*
 	equal "$(field .verdict dir)" empty
 }

@@ -68,12 +68,10 @@ static void check_directory(struct tv_scanner *scanner)
 	const struct tv_scan *scan = scanner->scan;
 	const u64 last_sample_time = scan->info.last_sample_time;
 
-	if (!scan->total.samples)
-		return;
 	if (scanner->times.last < last_sample_time && last_sample_time < TV_NO_TIME_FROM)
 		tv_scanner_damaged(scanner, scan->size,
 				   "a data.N file was cut: the header's last sample is in none");
-	else if (follows_command(scanner) && !scanner->ending.saw_exec &&
+	else if (scan->total.samples && follows_command(scanner) && !scanner->ending.saw_exec &&
 		 !scan->total.found[TV_MARK_LOST_RECORDS])
 		tv_scanner_damaged(scanner, scan->size,
 				   "a data.N file was cut: the command's start is in none");
