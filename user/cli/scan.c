@@ -123,7 +123,7 @@ static void print_tally(const struct request *request, u64 nr_passed_over)
 
 	for (enum tv_verdict verdict = 0; verdict < TV_NR_VERDICTS; verdict++)
 		total += request->nr_verdicts[verdict];
-	printf("%llu recording%s: %llu clean", total, total == 1 ? "" : "s",
+	printf("%llu recording%s: %llu clean", total, plural(total),
 	       request->nr_verdicts[TV_CLEAN]);
 	for (enum tv_verdict verdict = TV_CLEAN + 1; verdict < TV_NR_VERDICTS; verdict++) {
 		if (request->nr_verdicts[verdict])
@@ -135,8 +135,7 @@ static void print_tally(const struct request *request, u64 nr_passed_over)
 	if (request->nr_refused)
 		printf(", %llu refused", request->nr_refused);
 	if (nr_passed_over)
-		printf("; passed over %llu other file%s", nr_passed_over,
-		       nr_passed_over == 1 ? "" : "s");
+		printf("; passed over %llu other file%s", nr_passed_over, plural(nr_passed_over));
 	putchar('\n');
 }
 

@@ -37,11 +37,6 @@ void scan_print_field(const char *label, const char *text)
 	cli_wrap(stdout, SCAN_INDENT + LABEL_WIDTH, tv_escaped(text));
 }
 
-static const char *plural(u64 count)
-{
-	return count == 1 ? "" : "s";
-}
-
 static void print_format(const struct tv_scan *scan)
 {
 	const struct tv_perf_info *info = &scan->info;

@@ -25,6 +25,11 @@ void scan_print_causes(const struct tv_scan *scan);
 /* Prints nothing for an empty @text. */
 void scan_print_field(const char *label, const char *text);
 
+static inline const char *plural(u64 count)
+{
+	return count == 1 ? "" : "s";
+}
+
 static inline const char *scan_format(const struct tv_scan *scan)
 {
 	if (!scan->is_perf)

@@ -144,7 +144,7 @@ static int compare_ids(const void *a, const void *b)
 	return (x->id > y->id) - (x->id < y->id);
 }
 
-static struct tv_perf_id *find_id(const struct tv_perf_events *events, u64 id)
+struct tv_perf_id *tv_perf_search_id(const struct tv_perf_events *events, u64 id)
 {
 	struct tv_perf_id *const *node =
 		tfind(&(struct tv_perf_id){ .id = id }, &events->ids, compare_ids);
@@ -178,7 +178,7 @@ u64 tv_perf_index_ids(struct tv_perf_events *events, const struct tv_bytes *reco
 	u64 count = tv_get64(record, 8), nr_rings = 0;
 
 	for (size_t offset = 16; count && offset + 32 <= record->size; count--, offset += 32) {
-		struct tv_perf_id *id = find_id(events, tv_get64(record, offset));
+		struct tv_perf_id *id = tv_perf_search_id(events, tv_get64(record, offset));
 
 		if (id)
 			id->cpu = tv_get64(record, offset + 16);
@@ -192,9 +192,4 @@ void tv_perf_events_free(struct tv_perf_events *events)
 	tdestroy(events->ids, free);
 	events->ids = NULL;
 	memset(events->recent_ids, 0, sizeof(events->recent_ids));
-}
-
-const struct tv_perf_id *tv_perf_search_id(const struct tv_perf_events *events, u64 id)
-{
-	return find_id(events, id);
 }

@@ -69,7 +69,7 @@ u64 tv_perf_config_of(const struct tv_perf_events *events, u64 pmu_type);
 void tv_perf_events_free(struct tv_perf_events *events);
 
 /* Returns NULL for an unknown @id. */
-const struct tv_perf_id *tv_perf_search_id(const struct tv_perf_events *events, u64 id);
+struct tv_perf_id *tv_perf_search_id(const struct tv_perf_events *events, u64 id);
 
 static inline const struct tv_perf_id *tv_perf_find_id(struct tv_perf_events *events, u64 id)
 {

@@ -21,16 +21,15 @@ enum {
 	SECTION_SIZE = 16,
 };
 
-void tv_perf_damaged(struct tv_perf_reader *reader, u64 offset, const char *fmt, ...)
+void tv_perf_note_damage(struct tv_perf_damage *damage, const char *part, u64 offset,
+			 const char *fmt, ...)
 {
-	struct tv_perf_damage *damage = &reader->info->damage;
 	va_list args;
 
-	reader->next = reader->end;
 	if (*damage->text)
 		return;
 	damage->offset = offset;
-	snprintf(damage->part, sizeof(damage->part), "%s", reader->part);
+	snprintf(damage->part, sizeof(damage->part), "%s", part);
 	va_start(args, fmt);
 	vsnprintf(damage->text, sizeof(damage->text), fmt, args);
 	va_end(args);

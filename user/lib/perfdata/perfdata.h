@@ -118,9 +118,17 @@ static inline void tv_perf_read_ahead(const u8 *record, u64 size)
 		__builtin_prefetch(record + TV_PERF_READ_AHEAD + at);
 }
 
-/* header.c and records.c share these. */
-void tv_perf_damaged(struct tv_perf_reader *reader, u64 offset, const char *fmt, ...)
-	__printf(3, 4);
+/* The first damage stands. @part is the data.N file that has it, or "". */
+void tv_perf_note_damage(struct tv_perf_damage *damage, const char *part, u64 offset,
+			 const char *fmt, ...) __printf(4, 5);
+
+/* header.c and records.c share these. The first takes an offset and a message, and ends the reading. */
+#define tv_perf_damaged(reader, ...)                                                       \
+	do {                                                                               \
+		tv_perf_note_damage(&(reader)->info->damage, (reader)->part, __VA_ARGS__); \
+		(reader)->next = (reader)->end;                                            \
+	} while (0)
+
 bool tv_perf_could_be_record(const u8 *header, bool swapped);
 
 #endif

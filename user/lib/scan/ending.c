@@ -3,22 +3,11 @@
  * A file's header gives the size of its records. A pipe and the data.N files of a directory have no
  * such size, so only what they hold can show that they were cut between two records.
  */
-#include <stdarg.h>
-
-#include "lib/base/append.h"
 #include "lib/scan/scanner.h"
 
-void tv_scanner_damaged(struct tv_scanner *scanner, u64 offset, const char *fmt, ...)
+static void cut_short(struct tv_scanner *scanner, const char *text)
 {
-	struct tv_perf_damage *damage = &scanner->scan->info.damage;
-	va_list args;
-
-	if (*damage->text)
-		return;
-	damage->offset = offset;
-	va_start(args, fmt);
-	tv_vappend(damage->text, sizeof(damage->text), fmt, args);
-	va_end(args);
+	tv_perf_note_damage(&scanner->scan->info.damage, "", scanner->scan->size, "%s", text);
 }
 
 /* Both begin with a process id. A COMM goes on with its thread and name, an EXIT with its parent. */
@@ -58,8 +47,7 @@ static void check_pipe(struct tv_scanner *scanner)
 	ending->checked = ending->saw_closing_count || follows_command(scanner);
 	/* With a closing count, perf had its last word, and the EXIT was among what was lost. */
 	if (ending->checked && !ending->saw_closing_count && !ending->saw_exit)
-		tv_scanner_damaged(scanner, scanner->scan->size,
-				   "the recording ends before its command did: perf was stopped, "
+		cut_short(scanner, "the recording ends before its command did: perf was stopped, "
 				   "or the copy was cut");
 }
 
@@ -69,12 +57,10 @@ static void check_directory(struct tv_scanner *scanner)
 	const u64 last_sample_time = scan->info.last_sample_time;
 
 	if (scanner->times.last < last_sample_time && last_sample_time < TV_NO_TIME_FROM)
-		tv_scanner_damaged(scanner, scan->size,
-				   "a data.N file was cut: the header's last sample is in none");
+		cut_short(scanner, "a data.N file was cut: the header's last sample is in none");
 	else if (scan->total.samples && follows_command(scanner) && !scanner->ending.saw_exec &&
 		 !scan->total.found[TV_MARK_LOST_RECORDS])
-		tv_scanner_damaged(scanner, scan->size,
-				   "a data.N file was cut: the command's start is in none");
+		cut_short(scanner, "a data.N file was cut: the command's start is in none");
 }
 
 void tv_scanner_check_ending(struct tv_scanner *scanner)

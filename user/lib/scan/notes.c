@@ -93,7 +93,7 @@ static void note_warnings(const struct tv_scanner *scanner, struct tv_scan_notes
 		     "Records are out of order (%llu in all), and perf will show them later than they "
 		     "took place.",
 		     scanner->times.nr_late);
-	if (scanner->nr_paused)
+	if (scanner->lost_while_paused)
 		note(notes, "paused ring",
 		     "Records were turned away while perf had paused the overwrite ring to read it.");
 	if (scan->has_pt && scan->verdict == TV_CLEAN && scan->pt.bytes &&

@@ -114,6 +114,7 @@ static int is_part(const struct dirent *entry)
 /* perf record --threads writes data.0, data.1 and so on beside "data", one for each ring. */
 static int scan_parts(struct tv_scanner *scanner, const char *dir)
 {
+	struct tv_perf_info *info = &scanner->scan->info;
 	struct dirent **parts;
 	const int nr_parts = scandir(dir, &parts, is_part, versionsort);
 	int ret = 0;
@@ -122,13 +123,13 @@ static int scan_parts(struct tv_scanner *scanner, const char *dir)
 		return tv_fail(scanner->err, "%s: %m", dir);
 	for (int i = 0; i < nr_parts; i++) {
 		if (strtol(parts[i]->d_name + 5, NULL, 10) != i)
-			tv_scanner_damaged(scanner, 0, "the directory lacks data.%d", i);
+			tv_perf_note_damage(&info->damage, "", 0, "the directory lacks data.%d", i);
 		ret = ret ?: scan_file_in(scanner, dir, parts[i]->d_name, true);
 		free(parts[i]);
 	}
 	free(parts);
-	if ((u64)nr_parts < MAX(scanner->scan->info.nr_rings, 1))
-		tv_scanner_damaged(scanner, 0, "the directory lacks data.%d", nr_parts);
+	if ((u64)nr_parts < MAX(info->nr_rings, 1))
+		tv_perf_note_damage(&info->damage, "", 0, "the directory lacks data.%d", nr_parts);
 	return ret;
 }
 

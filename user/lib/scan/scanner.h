@@ -55,7 +55,7 @@ struct tv_scanner {
 	u32 unknown_type; /* of the last such record */
 	u64 sample_bytes, map_bits; /* the second has those of all user mappings' ends */
 	u64 nr_bursts, longest_burst; /* of lost records */
-	u64 nr_paused; /* records that came while perf was reading an overwrite ring */
+	bool lost_while_paused; /* records came while perf was reading an overwrite ring */
 	u64 itrace_errors[TV_NR_ITRACE_CODES];
 	struct tv_ending ending;
 
@@ -120,9 +120,6 @@ void tv_scanner_tally_end(struct tv_scanner *scanner);
 /* ending.c */
 void tv_scanner_follow_task(struct tv_scanner *scanner, const struct tv_perf_record *record);
 void tv_scanner_check_ending(struct tv_scanner *scanner);
-/* For a fault that no one record has. The first damage stands. */
-void tv_scanner_damaged(struct tv_scanner *scanner, u64 offset, const char *fmt, ...)
-	__printf(3, 4);
 
 /* auxinfo.c */
 void tv_scanner_describe_trace(struct tv_scanner *scanner, const struct tv_bytes *auxtrace_info);

@@ -128,7 +128,7 @@ static void tally_lost_records(const struct tv_rule_ctx *ctx)
 
 	tv_rule_lost_records(ctx, 0, lost);
 	if (ctx->origin.layout->overwrite) {
-		scanner->nr_paused = tv_add_capped(scanner->nr_paused, lost);
+		scanner->lost_while_paused |= lost != 0;
 		return;
 	}
 	find(ctx, TV_MARK_LOST_RECORDS, lost);
@@ -158,7 +158,7 @@ static void tally_lost_samples(const struct tv_rule_ctx *ctx)
 	}
 	scanner->ending.saw_closing_count = true;
 	if (ctx->origin.layout->overwrite)
-		scanner->nr_paused = MAX(scanner->nr_paused, lost);
+		scanner->lost_while_paused |= lost != 0;
 	else
 		ctx->row->closing_count = tv_add_capped(ctx->row->closing_count, lost);
 }
