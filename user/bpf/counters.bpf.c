@@ -42,10 +42,12 @@ struct ring {
 	struct tv_rule_ctx labels;
 };
 
-/* By the event's id, which unlike its address is never used again. */
+/*
+ * By the event's id, which unlike its address is never used again. It is preallocated: a map that
+ * allocates as it goes starts with four spare entries, and a recorder can outrun their refill.
+ */
 struct {
 	__uint(type, BPF_MAP_TYPE_HASH);
-	__uint(map_flags, BPF_F_NO_PREALLOC);
 	__uint(max_entries, 1); /* set by the loader */
 	__uint(key_size, sizeof(u64));
 	__uint(value_size, sizeof(struct ring));
