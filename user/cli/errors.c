@@ -33,9 +33,12 @@ static enum tv_snapshot_file wanted_file(const struct request *req)
 
 static unsigned int feed_flags(const struct request *req)
 {
+	const bool bounds_a_job =
+		req->check || req->since || req->interval_ns || req->output == OUTPUT_SNAPSHOT;
+
 	/* BPF starts from zero, so it has something to say only about an interval. */
 	return TV_FEED_MODULE | TV_FEED_DAEMON | (req->interval_ns ? TV_FEED_BPF : 0) |
-	       (req->by_program ? TV_FEED_PROGRAMS : 0);
+	       (req->by_program ? TV_FEED_PROGRAMS : 0) | (bounds_a_job ? TV_FEED_FRESH : 0);
 }
 
 /* The CPUs are an extra here: the counters are worth having without them. */

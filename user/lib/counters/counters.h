@@ -24,6 +24,7 @@ struct tv_source {
 	char method[32]; /* "ftrace", "kretprobe", "fentry", ... */
 	char reason[256]; /* why it is not active */
 	bool active;
+	bool is_aside; /* it is worth naming, but nobody asked for it to be watched */
 	u64 missed;
 };
 

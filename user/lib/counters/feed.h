@@ -14,6 +14,8 @@ enum tv_feed_flags {
 	TV_FEED_JOB = 1 << 8,
 	/* Label rows with their program. */
 	TV_FEED_PROGRAMS = 1 << 9,
+	/* Each reading begins after it was asked for. Only tracevetd has older ones to give. */
+	TV_FEED_FRESH = 1 << 10,
 };
 
 struct tv_producer {
