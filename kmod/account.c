@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include <linux/perf_event.h>
 #include <linux/sched.h>
+#include <linux/uaccess.h>
 
 #include <tracevet/codes.h>
 
@@ -37,15 +38,38 @@ void tv_account_set_task(struct tv_account *account, const struct task_struct *t
 	account->job = tv_job_above(task);
 }
 
+/*
+ * Newer kernels can take a PMU away from its events, and free it with no grace period. They clear
+ * event->pmu first, so a copy of the name is good if that pointer stands afterwards.
+ */
+static u16 pmu_of(const struct perf_event *event)
+{
+	const struct pmu *pmu = READ_ONCE(event->pmu);
+	char copy[TV_PMU_SIZE] = "";
+	const char *name;
+
+	if (!pmu || copy_from_kernel_nofault(&name, &pmu->name, sizeof(name)))
+		return TV_ID_OTHER;
+	for (size_t i = 0; name && i < sizeof(copy) - 1; i++) {
+		if (copy_from_kernel_nofault(&copy[i], &name[i], 1) || !copy[i])
+			break;
+	}
+	/* Orders the copy before the second look. */
+	smp_rmb();
+	if (READ_ONCE(event->pmu) != pmu)
+		return TV_ID_OTHER;
+	return tv_name_id(&tv_pmu_names, tv_pmu_label(copy));
+}
+
 void tv_account_of_event(struct tv_account *account, const struct perf_event *event,
 			 const struct task_struct *user)
 {
 	const struct task_struct *owner = READ_ONCE(event->owner);
-	const struct pmu *pmu = READ_ONCE(event->pmu);
 
-	account->pmu = pmu ? tv_name_id(&tv_pmu_names, tv_pmu_label(pmu->name)) : TV_ID_OTHER;
+	account->pmu = pmu_of(event);
 	/* The kernel's own events are owned by TASK_TOMBSTONE, which is -1. */
 	tv_account_set_task(account, IS_ERR(owner) ? NULL : owner ?: user);
+	account->kind = tv_kind_of(event->attr.type, event->attr.config);
 }
 
 void tv_account_add(const struct tv_account *account, enum tv_domain domain, u32 number, u64 n)
@@ -53,14 +77,15 @@ void tv_account_add(const struct tv_account *account, enum tv_domain domain, u32
 	struct tv_key key = {
 		.domain = domain,
 		.code = tv_counted_code(domain, number),
+		.kind = account->kind,
 		.pmu = account->pmu,
 	};
 
-	tv_job_add(account->job, key, n);
+	tv_job_add(account->job, key, n, account->buffers);
 
 	key.program = tv_name_id(&tv_program_names, account->program);
-	if (!tv_tally_add(&tv_totals, key, n, OTHER_CELLS)) {
+	if (!tv_tally_add(&tv_totals, key, n, account->buffers, OTHER_CELLS)) {
 		key.program = TV_ID_OTHER;
-		tv_tally_add(&tv_totals, key, n, 0);
+		tv_tally_add(&tv_totals, key, n, account->buffers, 0);
 	}
 }

@@ -13,6 +13,8 @@ struct task_struct;
 struct tv_account {
 	char program[TV_PROGRAM_SIZE];
 	u16 pmu;
+	u8 kind;
+	struct tv_buffers buffers;
 	struct tv_job *job;
 };
 

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* Finds the events that were mapped before the load: each is held by a descriptor or a mapping. */
+/*
+ * Finds the events that were mapped before the load, or while the table was full. Each is held by a
+ * descriptor or a mapping.
+ */
 #include <linux/fdtable.h>
 #include <linux/magic.h>
 #include <linux/mm.h>
@@ -11,23 +14,33 @@
 
 #include "events.h"
 
+struct walk {
+	struct task_struct *task;
+	int found; /* events that were not followed; one may be found twice */
+};
+
 /* The caller keeps @file, and with it the event, alive. */
-static int adopt_file(const void *task, struct file *file, unsigned int fd)
+static void adopt_file(struct walk *walk, const struct file *file, struct vm_area_struct *vma)
 {
 	struct perf_event *event = file->private_data;
 
 	/* perf_fops is private, but only the kernel names anonymous inodes. */
 	if (file_inode(file)->i_sb->s_magic != ANON_INODE_FS_MAGIC ||
 	    strcmp((const char *)file->f_path.dentry->d_name.name, "[perf_event]") != 0)
-		return 0;
+		return;
 	if (READ_ONCE(event->rb) || atomic64_read(&event->lost_samples))
-		tv_event_track(event, task);
+		walk->found += tv_event_adopt(event, walk->task, vma);
+}
+
+static int adopt_descriptor(const void *walk, struct file *file, unsigned int fd)
+{
+	adopt_file((struct walk *)walk, file, NULL);
 	return 0;
 }
 
-static int adopt_mappings(struct task_struct *task)
+static int adopt_mappings(struct walk *walk)
 {
-	struct mm_struct *mm = get_task_mm(task);
+	struct mm_struct *mm = get_task_mm(walk->task);
 	VMA_ITERATOR(iter, mm, 0);
 	struct vm_area_struct *vma;
 	int ret;
@@ -38,7 +51,7 @@ static int adopt_mappings(struct task_struct *task)
 	if (!ret) {
 		for_each_vma(iter, vma) {
 			if (vma->vm_file)
-				adopt_file(task, vma->vm_file, 0);
+				adopt_file(walk, vma->vm_file, vma);
 		}
 		mmap_read_unlock(mm);
 	}
@@ -71,18 +84,19 @@ static struct task_struct *next_task_from(int *nr)
 	return task;
 }
 
+/* Mappings come first, as they tell the sizes that a redirected event then takes over. */
 int tv_events_adopt(void)
 {
-	struct task_struct *task;
+	struct walk walk = {};
 	int nr = 1, ret = 0;
 
-	while (!ret && (task = next_task_from(&nr))) {
-		task_lock(task);
-		iterate_fd(task->files, 0, adopt_file, task);
-		task_unlock(task);
-		ret = adopt_mappings(task);
-		put_task_struct(task);
+	while (!ret && (walk.task = next_task_from(&nr))) {
+		ret = adopt_mappings(&walk);
+		task_lock(walk.task);
+		iterate_fd(walk.task->files, 0, adopt_descriptor, &walk);
+		task_unlock(walk.task);
+		put_task_struct(walk.task);
 		cond_resched();
 	}
-	return ret;
+	return ret ?: walk.found;
 }

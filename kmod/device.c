@@ -4,6 +4,7 @@
 #include <linux/miscdevice.h>
 #include <linux/module.h>
 #include <linux/seq_file.h>
+#include <linux/slab.h>
 #include <linux/uaccess.h>
 
 #include <tracevet/device.h>
@@ -59,18 +60,61 @@ static ssize_t device_write(struct file *file, const char __user *buf, size_t le
 	return len;
 }
 
+/* What a job's descriptor holds. */
+struct watch {
+	struct tv_job *job;
+	u64 opens_missed; /* by the whole host, before the job began */
+};
+
+static struct watch *watch_of(const struct file *file)
+{
+	const struct seq_file *seq = file->private_data;
+
+	return seq->private;
+}
+
+static u64 opens_missed(void)
+{
+	struct tv_source_state state;
+
+	tv_source_read(TV_SOURCE_OPEN, &state);
+	return state.missed;
+}
+
 static int job_show(struct seq_file *seq, void *unused)
 {
-	return tv_show_tally(seq, tv_job_tally(seq->private));
+	const struct watch *watch = seq->private;
+	const u64 missed[TV_NR_SOURCES] = {
+		[TV_SOURCE_LOST_RECORDS] = tv_job_missed(watch->job),
+		/* Whose calls those were is not known. */
+		[TV_SOURCE_OPEN] = opens_missed() - watch->opens_missed,
+	};
+
+	return tv_show_job(seq, tv_job_tally(watch->job), missed);
+}
+
+static __poll_t job_poll(struct file *file, poll_table *wait)
+{
+	return tv_job_poll(watch_of(file)->job, file, wait);
+}
+
+static long job_ioctl(struct file *file, unsigned int request, unsigned long arg)
+{
+	struct tv_recorder recorder;
+
+	if (request != TV_IOC_NEXT_RECORDER)
+		return -ENOTTY;
+	if (!tv_job_next_recorder(watch_of(file)->job, &recorder))
+		return -EAGAIN;
+	return copy_to_user((void __user *)arg, &recorder, sizeof(recorder)) ? -EFAULT : 0;
 }
 
 static int job_release(struct inode *inode, struct file *file)
 {
-	const struct seq_file *seq = file->private_data;
-
-	if (!seq)
+	if (!file->private_data)
 		return 0;
-	tv_job_end(seq->private);
+	tv_job_end(watch_of(file)->job);
+	kfree(watch_of(file));
 	return single_release(inode, file);
 }
 
@@ -78,27 +122,43 @@ static const struct file_operations job_fops = {
 	.owner = THIS_MODULE,
 	.read = seq_read,
 	.llseek = seq_lseek,
+	.poll = job_poll,
+	.unlocked_ioctl = job_ioctl,
+	.compat_ioctl = compat_ptr_ioctl,
 	.release = job_release,
 };
 
-static struct file *open_job(void)
+/* Takes over @watch if it succeeds. */
+static struct file *file_for(struct watch *watch)
 {
-	struct tv_job *job = tv_job_begin();
-	struct file *file;
-	int ret;
+	struct file *file = anon_inode_getfile("[tracevet-job]", &job_fops, NULL, O_RDONLY);
+	const int ret = PTR_ERR_OR_ZERO(file) ?: single_open(file, job_show, watch);
 
-	if (IS_ERR(job))
-		return ERR_CAST(job);
-	file = anon_inode_getfile("[tracevet-job]", &job_fops, NULL, O_RDONLY);
-	ret = PTR_ERR_OR_ZERO(file) ?: single_open(file, job_show, job);
 	if (!ret) {
 		file->f_mode |= FMODE_LSEEK;
 		return file;
 	}
 	if (!IS_ERR(file))
 		fput(file);
-	tv_job_end(job);
 	return ERR_PTR(ret);
+}
+
+static struct file *open_job(void)
+{
+	struct watch *watch = kzalloc(sizeof(*watch), GFP_KERNEL_ACCOUNT);
+	struct file *file;
+
+	if (!watch)
+		return ERR_PTR(-ENOMEM);
+	watch->opens_missed = opens_missed();
+	watch->job = tv_job_begin();
+	file = IS_ERR(watch->job) ? ERR_CAST(watch->job) : file_for(watch);
+	if (!IS_ERR(file))
+		return file;
+	if (!IS_ERR(watch->job))
+		tv_job_end(watch->job);
+	kfree(watch);
+	return file;
 }
 
 static long device_ioctl(struct file *device, unsigned int request, unsigned long arg)

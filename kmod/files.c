@@ -47,10 +47,16 @@ static void show_row(struct seq_file *seq, const struct tv_row *row)
 	if (tv_code_is_public(key->domain, key->code))
 		seq_printf(seq, " code=%u", key->code);
 	show_label(seq, "pmu", &tv_pmu_names, key->pmu);
+	if (key->kind)
+		seq_printf(seq, " kind=%s", tv_kind_name(key->kind));
 	show_label(seq, "program", &tv_program_names, key->program);
 	seq_printf(seq, " count=%llu", row->count);
 	if (row->last)
 		seq_printf(seq, " last=%lld", row->last);
+	if (row->buffers.ring > 1)
+		seq_printf(seq, " ring=%lu", (row->buffers.ring - 1) * PAGE_SIZE);
+	if (row->buffers.aux)
+		seq_printf(seq, " aux=%lu", row->buffers.aux * PAGE_SIZE);
 	seq_putc(seq, '\n');
 }
 
@@ -67,7 +73,7 @@ static unsigned int show_zeros(struct seq_file *seq, const struct tv_row *rows,
 		tv_source_read(tv_source_of(TV_DOMAIN_PERF, code), &source);
 		if (present & BIT(code) || source.reason[0])
 			continue;
-		show_row(seq, &(struct tv_row){ .key = { TV_DOMAIN_PERF, code } });
+		show_row(seq, &(struct tv_row){ .key = { TV_DOMAIN_PERF, .code = code } });
 		shown++;
 	}
 	return shown;
@@ -103,17 +109,23 @@ static int programs_show(struct seq_file *seq, void *unused)
 	return show_counters(seq, &tv_totals, true);
 }
 
-static int sources_show(struct seq_file *seq, void *unused)
+/* A job has misses of its own, and the events that the host cannot follow are not its concern. */
+static int show_sources(struct seq_file *seq, const u64 *job_missed)
 {
+	const int unfollowed = job_missed ? 0 : tv_events_catch_up();
 	char quoted[TV_QUOTED_SIZE(TV_REASON_SIZE)];
 	struct tv_source_state source;
 
+	if (unfollowed < 0)
+		return unfollowed;
 	show_header(seq, "sources");
 	for (enum tv_source_id id = 0; id < TV_NR_SOURCES; id++) {
 		tv_source_read(id, &source);
 		seq_printf(seq, "source=%s state=%s method=%s hook=%s missed=%llu",
 			   tv_source_name(id), source.reason[0] ? "unavailable" : "active",
-			   source.method, source.hook, source.missed);
+			   source.method, source.hook, job_missed ? job_missed[id] : source.missed);
+		if (id == TV_SOURCE_LOST_RECORDS && unfollowed)
+			seq_printf(seq, " unfollowed=%d", unfollowed);
 		if (source.reason[0])
 			seq_printf(seq, " reason=%s", tv_quote(quoted, source.reason));
 		seq_putc(seq, '\n');
@@ -122,9 +134,14 @@ static int sources_show(struct seq_file *seq, void *unused)
 	return 0;
 }
 
-int tv_show_tally(struct seq_file *seq, const struct tv_tally *tally)
+static int sources_show(struct seq_file *seq, void *unused)
 {
-	return show_counters(seq, tally, false) ?: sources_show(seq, NULL);
+	return show_sources(seq, NULL);
+}
+
+int tv_show_job(struct seq_file *seq, const struct tv_tally *tally, const u64 *missed)
+{
+	return show_counters(seq, tally, false) ?: show_sources(seq, missed);
 }
 
 /*

@@ -3,6 +3,8 @@
 #ifndef TV_FILES_H
 #define TV_FILES_H
 
+#include <linux/types.h>
+
 struct device;
 struct seq_file;
 struct tv_tally;
@@ -13,7 +15,7 @@ void tv_files_create(struct device *owner);
 /* Waits for readers. It must come before @owner goes. */
 void tv_files_remove(void);
 
-/* An errors file of @tally, then the sources file. */
-int tv_show_tally(struct seq_file *seq, const struct tv_tally *tally);
+/* An errors file of @tally, then the sources file with what each source has @missed of the job. */
+int tv_show_job(struct seq_file *seq, const struct tv_tally *tally, const u64 *missed);
 
 #endif

@@ -8,162 +8,167 @@
  */
 #include <linux/perf_event.h>
 
-#include "compat.h"
 #include "events.h"
+#include "ftrace.h"
 #include "hooks.h"
-#include "sources.h"
 
 struct hook {
+	tv_ftrace_call *call;
 	const char *function;
 	enum tv_source_id source;
-	/* A hook has one of the two. */
-	void (*count)(const struct tv_account *account, struct ftrace_regs *fregs);
-	void (*follow)(struct perf_event *event, struct ftrace_regs *fregs);
-	bool attached;
-#ifdef CONFIG_DYNAMIC_FTRACE
-	struct ftrace_ops ops;
-#endif
+	bool optional;
+	struct ftrace_ops *ops; /* while it is attached */
 };
 
-static void count_aux(const struct tv_account *account, struct ftrace_regs *fregs)
+/* An event of our own, until the free hook has seen it go. */
+static struct perf_event *trial;
+
+static struct perf_event *event_of(struct ftrace_regs *fregs)
 {
-	tv_rule_aux(account, tv_ftrace_arg(fregs, 2), tv_ftrace_arg(fregs, 3));
+	return (struct perf_event *)tv_ftrace_arg(fregs, 0);
 }
 
-static void count_throttle(const struct tv_account *account, struct ftrace_regs *fregs)
+static void on_event_free(struct ftrace_regs *fregs)
 {
-	tv_rule_throttle(account, (int)tv_ftrace_arg(fregs, 1));
-}
-
-static void count_lost_samples(const struct tv_account *account, struct ftrace_regs *fregs)
-{
-	tv_rule_lost_samples(account, tv_ftrace_arg(fregs, 1));
+	if (event_of(fregs) == READ_ONCE(trial))
+		WRITE_ONCE(trial, NULL);
+	tv_event_release(event_of(fregs));
 }
 
 /* ring_buffer_attach(event, rb) serves mmap() and redirection, and with a NULL @rb, detaching. */
-static void follow_attach(struct perf_event *event, struct ftrace_regs *fregs)
+static void on_ring_attach(struct ftrace_regs *fregs)
 {
-	if (tv_ftrace_arg(fregs, 1))
-		tv_event_track(event, current);
+	const void *rb = (const void *)tv_ftrace_arg(fregs, 1);
+
+	if (rb)
+		tv_event_attach(event_of(fregs), rb);
 }
 
-static void follow_free(struct perf_event *event, struct ftrace_regs *fregs)
+/* perf_mmap(file, vma) */
+static void on_mmap(struct ftrace_regs *fregs)
 {
-	tv_event_release(event);
+	const struct file *file = (const struct file *)tv_ftrace_arg(fregs, 0);
+
+	tv_event_map(file->private_data, (struct vm_area_struct *)tv_ftrace_arg(fregs, 1));
 }
 
-static struct hook counting_hooks[] = {
-	{ TV_HOOK_AUX, TV_SOURCE_AUX, .count = count_aux },
-	{ TV_HOOK_THROTTLE, TV_SOURCE_THROTTLE, .count = count_throttle },
-	{ TV_HOOK_LOST_SAMPLES, TV_SOURCE_LOST_SAMPLES, .count = count_lost_samples },
-};
-
-static struct hook attach_hook = { TV_HOOK_RING_ATTACH, TV_SOURCE_LOST_RECORDS,
-				   .follow = follow_attach };
-static struct hook free_hook = { TV_HOOK_EVENT_FREE, TV_SOURCE_LOST_RECORDS,
-				 .follow = follow_free };
-
-#ifdef CONFIG_DYNAMIC_FTRACE
-/* Every hooked function takes the event first. Runs in any context. */
-static void on_call(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
-		    struct ftrace_regs *fregs)
+static void on_enable(struct ftrace_regs *fregs)
 {
-	const struct hook *hook = container_of(ops, struct hook, ops);
-	struct perf_event *event = (struct perf_event *)tv_ftrace_arg(fregs, 0);
-	struct tv_account spare;
+	tv_event_enable(event_of(fregs));
+}
 
-	if (hook->follow) {
-		hook->follow(event, fregs);
-		return;
-	}
+static void on_aux(struct ftrace_regs *fregs)
+{
 	rcu_read_lock();
-	hook->count(tv_event_account(event, &spare), fregs);
+	tv_event_aux(event_of(fregs), tv_ftrace_arg(fregs, 2), tv_ftrace_arg(fregs, 3));
 	rcu_read_unlock();
 }
 
-/*
- * When ftrace_set_filter() runs out of memory it can return 0 with an empty filter, which matches
- * every function. A hash's contents are private, but all empty ones are the same object.
- */
-static int set_filter(struct ftrace_ops *ops, const char *function)
+static void on_throttle(struct ftrace_regs *fregs)
 {
-	unsigned char name[32]; /* ftrace_set_filter() writes to it */
-	const int len = strscpy((char *)name, function, sizeof(name));
-	const int ret = ftrace_set_filter(ops, name, len, 1) ?: ftrace_set_notrace(ops, NULL, 0, 1);
+	struct tv_account spare;
 
-	if (ret)
-		return ret;
-	if (rcu_access_pointer(ops->func_hash->filter_hash) ==
-	    rcu_access_pointer(ops->func_hash->notrace_hash))
-		return -ENOMEM;
-	return 0;
+	rcu_read_lock();
+	tv_rule_throttle(tv_event_account(event_of(fregs), &spare), (int)tv_ftrace_arg(fregs, 1));
+	rcu_read_unlock();
 }
+
+static void on_lost_samples(struct ftrace_regs *fregs)
+{
+	struct tv_account spare;
+
+	rcu_read_lock();
+	tv_rule_lost_samples(tv_event_account(event_of(fregs), &spare), tv_ftrace_arg(fregs, 1));
+	rcu_read_unlock();
+}
+
+static struct hook hooks[] = {
+#define TV_HOOK(name, ...) { on_##name, __VA_ARGS__ },
+#include <tracevet/tables/hooks.def>
+	/* For the sizes of the buffers, which BPF reads from a struct that no header has. */
+	TV_HOOK(mmap, "perf_mmap", TV_SOURCE_LOST_RECORDS, true)
+#undef TV_HOOK
+};
+
+static struct hook *const free_hook = &hooks[0], *const attach_hook = &hooks[1];
 
 static bool attach(struct hook *hook)
 {
-	int ret;
+	struct ftrace_ops *ops = tv_ftrace_attach(hook->function, hook->call);
+	const int ret = PTR_ERR_OR_ZERO(ops);
 
-	hook->ops.func = on_call;
-	hook->ops.flags = FTRACE_OPS_FL_PERMANENT | TV_FTRACE_ARG_FLAGS;
-	ret = set_filter(&hook->ops, hook->function);
-	if (ret == -EINVAL) {
+	hook->ops = ret ? NULL : ops;
+	if (!ret || hook->optional)
+		return true;
+	if (ret == -EINVAL)
 		tv_source_fail(hook->source, "this kernel has no traceable %s()", hook->function);
-	} else {
-		ret = ret ?: register_ftrace_function(&hook->ops);
-		if (ret == -EBUSY)
-			tv_source_fail(hook->source, "kernel.ftrace_enabled was 0 at load");
-		else if (ret)
-			tv_source_fail(hook->source, "hooking %s() failed: %pe", hook->function,
-				       ERR_PTR(ret));
-	}
-	if (ret)
-		ftrace_free_filter(&hook->ops);
-	hook->attached = !ret;
-	return hook->attached;
-}
-
-/* ftrace waits for running callbacks of a module's ops. */
-static void detach(struct hook *hook)
-{
-	if (!hook->attached)
-		return;
-	unregister_ftrace_function(&hook->ops);
-	ftrace_free_filter(&hook->ops);
-	hook->attached = false;
-}
-#else
-static bool attach(struct hook *hook)
-{
-	tv_source_fail(hook->source, "this kernel lacks CONFIG_DYNAMIC_FTRACE");
+	else if (ret == -EBUSY)
+		tv_source_fail(hook->source, "kernel.ftrace_enabled was 0 at load");
+	else if (ret == -ENODEV)
+		tv_source_fail(hook->source, TV_FTRACE_DEAD);
+	else if (ret == -EOPNOTSUPP)
+		tv_source_fail(hook->source, "this kernel lacks CONFIG_DYNAMIC_FTRACE");
+	else
+		tv_source_fail(hook->source, "hooking %s() failed: %pe", hook->function, ops);
 	return false;
 }
 
 static void detach(struct hook *hook)
 {
+	if (hook->ops)
+		tv_ftrace_detach(hook->ops);
+	hook->ops = NULL;
 }
-#endif
+
+/* Link-time optimisation can inline a function and still keep a copy that takes a hook. */
+static bool sees_frees(void)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_SOFTWARE,
+		.size = sizeof(attr),
+		.config = PERF_COUNT_SW_CPU_CLOCK,
+		.disabled = 1,
+	};
+	struct perf_event *event = perf_event_create_kernel_counter(
+		&attr, cpumask_first(cpu_online_mask), NULL, NULL, NULL);
+
+	if (IS_ERR(event)) {
+		tv_source_fail(free_hook->source, "trying the hook on %s() failed: %pe",
+			       free_hook->function, event);
+		return false;
+	}
+	WRITE_ONCE(trial, event);
+	perf_event_release_kernel(event);
+	if (!READ_ONCE(trial))
+		return true;
+	tv_source_fail(free_hook->source, "this kernel frees events without calling %s()",
+		       free_hook->function);
+	return false;
+}
 
 /* A free that went unseen would leave a dangling pointer, so that hook is first in and last out. */
 static void stop_following(void)
 {
-	detach(&attach_hook);
+	for (struct hook *hook = hooks + ARRAY_SIZE(hooks) - 1; hook > free_hook; hook--) {
+		if (hook->source == TV_SOURCE_LOST_RECORDS)
+			detach(hook);
+	}
 	tv_events_stop();
-	detach(&free_hook);
+	detach(free_hook);
 }
 
 static int start_following(void)
 {
-	int ret = 0;
+	bool works;
+	int ret;
 
-	tv_source_declare(TV_SOURCE_LOST_RECORDS, "ftrace", TV_HOOK_RING_ATTACH, NULL);
-	if (attach(&free_hook) && attach(&attach_hook)) {
-		ret = tv_events_adopt();
-		if (!ret) {
-			tv_events_start();
-			return 0;
-		}
-	}
-	stop_following();
+	tv_source_declare(TV_SOURCE_LOST_RECORDS, "ftrace", attach_hook->function, tv_ftrace_poll);
+	works = attach(free_hook) && sees_frees();
+	for (struct hook *hook = attach_hook; works && hook < hooks + ARRAY_SIZE(hooks); hook++)
+		works = hook->source != TV_SOURCE_LOST_RECORDS || attach(hook);
+	ret = works ? tv_events_start() : 0;
+	if (!works || ret)
+		stop_following();
 	return ret;
 }
 
@@ -171,10 +176,10 @@ int tv_hooks_init(void)
 {
 	const int ret = start_following();
 
-	for (size_t i = 0; !ret && i < ARRAY_SIZE(counting_hooks); i++) {
-		struct hook *hook = &counting_hooks[i];
-
-		tv_source_declare(hook->source, "ftrace", hook->function, NULL);
+	for (struct hook *hook = hooks; !ret && hook < hooks + ARRAY_SIZE(hooks); hook++) {
+		if (hook->source == TV_SOURCE_LOST_RECORDS)
+			continue;
+		tv_source_declare(hook->source, "ftrace", hook->function, tv_ftrace_poll);
 		attach(hook);
 	}
 	return ret;
@@ -182,7 +187,9 @@ int tv_hooks_init(void)
 
 void tv_hooks_exit(void)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(counting_hooks); i++)
-		detach(&counting_hooks[i]);
+	for (struct hook *hook = hooks; hook < hooks + ARRAY_SIZE(hooks); hook++) {
+		if (hook->source != TV_SOURCE_LOST_RECORDS)
+			detach(hook);
+	}
 	stop_following();
 }

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include <linux/hashtable.h>
+#include <linux/irq_work.h>
+#include <linux/pid_namespace.h>
 #include <linux/refcount.h>
 #include <linux/sched/signal.h>
 #include <linux/sched/task.h>
@@ -9,6 +11,7 @@
 
 #define MAX_JOBS 4096
 #define JOB_BITS 10 /* cells for every PMU's counters and every errno */
+#define MAX_WAITING 256 /* recorders that the watcher has yet to hear of */
 
 struct tv_job {
 	struct hlist_node node;
@@ -16,12 +19,26 @@ struct tv_job {
 	struct tv_job *outer;
 	refcount_t refs; /* the table's, inner jobs' and events' */
 	struct tv_tally tally;
+	atomic64_t missed;
+	struct tv_recorder waiting[MAX_WAITING]; /* a queue, under recorders_lock */
+	unsigned int told, taken;
 	struct rcu_head rcu;
 };
 
 static DEFINE_HASHTABLE(jobs, 8);
 static DEFINE_SPINLOCK(jobs_lock);
 static atomic_t nr_jobs;
+
+/* Hooks run with preemption off, where PREEMPT_RT allows no wake_up(). */
+static DEFINE_RAW_SPINLOCK(recorders_lock);
+static DECLARE_WAIT_QUEUE_HEAD(watchers);
+
+static void wake_watchers(struct irq_work *work)
+{
+	wake_up_interruptible(&watchers);
+}
+
+static DEFINE_IRQ_WORK(waker, wake_watchers);
 
 static struct tv_job *job_at_or_above(const struct task_struct *task)
 {
@@ -46,10 +63,68 @@ struct tv_job *tv_job_above(const struct task_struct *task)
 	return job_at_or_above(rcu_dereference(task->real_parent));
 }
 
-void tv_job_add(struct tv_job *job, struct tv_key key, u64 n)
+void tv_job_add(struct tv_job *job, struct tv_key key, u64 n, struct tv_buffers buffers)
 {
 	for (; job; job = job->outer)
-		tv_tally_add(&job->tally, key, n, 0);
+		tv_tally_add(&job->tally, key, n, buffers, 0);
+}
+
+void tv_job_miss(struct tv_job *job)
+{
+	for (; job; job = job->outer)
+		atomic64_inc(&job->missed);
+}
+
+/* A recorder has an event for each CPU, and needs only one place in the queue. */
+static void enqueue(struct tv_job *job, const struct tv_recorder *recorder)
+{
+	for (unsigned int i = job->taken; i != job->told; i++) {
+		if (!memcmp(&job->waiting[i % MAX_WAITING], recorder, sizeof(*recorder)))
+			return;
+	}
+	if (job->told - job->taken == MAX_WAITING)
+		atomic64_inc(&job->missed);
+	else
+		job->waiting[job->told++ % MAX_WAITING] = *recorder;
+}
+
+void tv_job_tell_of_recorder(struct tv_job *job, bool traces)
+{
+	struct tv_recorder recorder = { .traces = traces };
+
+	if (!job)
+		return;
+	memcpy(recorder.program, current->group_leader->comm, TV_PROGRAM_SIZE - 1);
+	raw_spin_lock(&recorders_lock);
+	for (; job; job = job->outer) {
+		recorder.pid = task_tgid_nr_ns(current, ns_of_pid(job->watcher));
+		enqueue(job, &recorder);
+	}
+	raw_spin_unlock(&recorders_lock);
+	irq_work_queue(&waker);
+}
+
+bool tv_job_next_recorder(struct tv_job *job, struct tv_recorder *recorder)
+{
+	bool found;
+
+	raw_spin_lock(&recorders_lock);
+	found = job->taken != job->told;
+	if (found)
+		*recorder = job->waiting[job->taken++ % MAX_WAITING];
+	raw_spin_unlock(&recorders_lock);
+	return found;
+}
+
+__poll_t tv_job_poll(struct tv_job *job, struct file *file, poll_table *wait)
+{
+	bool found;
+
+	poll_wait(file, &watchers, wait);
+	raw_spin_lock(&recorders_lock);
+	found = job->taken != job->told;
+	raw_spin_unlock(&recorders_lock);
+	return found ? EPOLLIN : 0;
 }
 
 struct tv_job *tv_job_get(struct tv_job *job)
@@ -117,7 +192,13 @@ const struct tv_tally *tv_job_tally(const struct tv_job *job)
 	return &job->tally;
 }
 
+u64 tv_job_missed(const struct tv_job *job)
+{
+	return atomic64_read(&job->missed);
+}
+
 void tv_jobs_exit(void)
 {
+	irq_work_sync(&waker);
 	rcu_barrier();
 }

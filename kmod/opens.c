@@ -5,8 +5,11 @@
  */
 #include <linux/kprobes.h>
 #include <linux/sched.h>
+#include <linux/slab.h>
+#include <linux/stop_machine.h>
 
 #include "account.h"
+#include "ftrace.h"
 #include "hooks.h"
 #include "names.h"
 #include "sources.h"
@@ -22,8 +25,11 @@ static const char *const symbols[] = {
 	"sys_perf_event_open",
 };
 
-static struct kretprobe probe;
-static bool attached;
+/* Not in the module's own memory, since they may have to outlive it. NULL unless attached. */
+static struct probes {
+	struct kretprobe call;
+	struct kprobe canary;
+} *probes;
 
 static long return_value(struct pt_regs *regs)
 {
@@ -60,31 +66,45 @@ static int on_canary(struct kprobe *kprobe, struct pt_regs *regs)
 	return 0;
 }
 
-static struct kprobe canary = { .pre_handler = on_canary };
+static const char *why_silent(void)
+{
+	if (!kprobe_ftrace(&probes->canary) || tv_ftrace_is_held_on())
+		return "kprobes are switched off in debugfs (kprobes/enabled)";
+	return "kernel.ftrace_enabled is 0, or else kprobes/enabled in debugfs is";
+}
 
 static void poll_probe(struct tv_source_state *state)
 {
 	const int hits = atomic_read(&canary_hits);
 
 	tv_canary();
-	if (atomic_read(&canary_hits) == hits)
-		strscpy(state->reason, "kprobes are switched off in debugfs (kprobes/enabled)",
-			sizeof(state->reason));
-	state->missed = READ_ONCE(probe.nmissed) + READ_ONCE(probe.kp.nmissed);
+	if (kprobe_ftrace(&probes->call.kp))
+		tv_ftrace_poll(state);
+	if (!state->reason[0] && atomic_read(&canary_hits) == hits)
+		strscpy(state->reason, why_silent(), sizeof(state->reason));
+	state->missed = READ_ONCE(probes->call.nmissed) + READ_ONCE(probes->call.kp.nmissed);
 }
 
-static int register_probe(void)
+static int register_probes(void)
 {
-	int ret = -ENOENT;
+	int ret;
 
-	for (size_t i = 0; ret && ret != -ENOMEM && i < ARRAY_SIZE(symbols); i++) {
-		probe = (struct kretprobe){
+	probes->canary.symbol_name = KBUILD_MODNAME ":tv_canary";
+	probes->canary.pre_handler = on_canary;
+	ret = register_kprobe(&probes->canary);
+	if (ret)
+		return ret;
+	for (size_t i = 0; ret != -ENOMEM && i < ARRAY_SIZE(symbols); i++) {
+		probes->call = (struct kretprobe){
 			.kp.symbol_name = symbols[i],
 			.handler = on_return,
 			.maxactive = MAX_ACTIVE,
 		};
-		ret = register_kretprobe(&probe);
+		ret = register_kretprobe(&probes->call);
+		if (!ret)
+			return 0;
 	}
+	unregister_kprobe(&probes->canary);
 	return ret;
 }
 
@@ -93,23 +113,41 @@ void tv_opens_init(void)
 	int ret;
 
 	tv_source_declare(TV_SOURCE_OPEN, "kretprobe", "perf_event_open", poll_probe);
-	canary.symbol_name = KBUILD_MODNAME ":tv_canary";
-	ret = register_kprobe(&canary);
-	if (!ret) {
-		ret = register_probe();
-		if (ret)
-			unregister_kprobe(&canary);
-	}
-	attached = !ret;
-	if (ret)
-		tv_source_fail(TV_SOURCE_OPEN, "probing perf_event_open() failed: %pe",
-			       ERR_PTR(ret));
+	probes = kzalloc(sizeof(*probes), GFP_KERNEL);
+	ret = probes ? register_probes() : -ENOMEM;
+	if (!ret)
+		return;
+	kfree(probes);
+	probes = NULL;
+	tv_source_fail(TV_SOURCE_OPEN, "probing perf_event_open() failed: %pe", ERR_PTR(ret));
+}
+
+static void silence(struct kprobe *kprobe)
+{
+	kprobe->flags |= KPROBE_FLAG_DISABLED;
+	kprobe->symbol_name = NULL;
+}
+
+/* Runs with the machine stopped, because kprobes tests a handler and calls it in two steps. */
+static int abandon_probes(void *unused)
+{
+	silence(&probes->canary);
+	silence(&probes->call.kp);
+	probes->canary.pre_handler = NULL;
+	probes->call.handler = NULL;
+	return 0;
 }
 
 void tv_opens_exit(void)
 {
-	if (!attached)
+	if (!probes)
 		return;
-	unregister_kretprobe(&probe);
-	unregister_kprobe(&canary);
+	/* A probe that a dead ftrace cannot disarm stays registered, whatever we ask. */
+	if (kprobe_ftrace(&probes->call.kp) && tv_ftrace_is_dead()) {
+		stop_machine(abandon_probes, NULL, NULL);
+		return;
+	}
+	unregister_kretprobe(&probes->call);
+	unregister_kprobe(&probes->canary);
+	kfree(probes);
 }

@@ -12,18 +12,21 @@
 struct tv_cell {
 	u64 key; /* 0 while free */
 	time64_t last;
+	struct tv_buffers buffers;
 };
 
 static u64 pack(struct tv_key key)
 {
-	return (u64)(key.domain + 1) << 48 | (u64)key.code << 32 | (u64)key.pmu << 16 | key.program;
+	return (u64)(key.domain + 1) << 56 | (u64)key.code << 40 | (u64)key.kind << 32 |
+	       (u64)key.pmu << 16 | key.program;
 }
 
 static struct tv_key unpack(u64 packed)
 {
 	return (struct tv_key){
-		.domain = (packed >> 48) - 1,
-		.code = packed >> 32,
+		.domain = (packed >> 56) - 1,
+		.code = packed >> 40,
+		.kind = packed >> 32,
 		.pmu = packed >> 16,
 		.program = packed,
 	};
@@ -35,7 +38,7 @@ int tv_tally_init(struct tv_tally *tally, unsigned int bits)
 
 	tally->bits = bits;
 	atomic_set(&tally->used, 0);
-	tally->cells = kcalloc(BIT(bits), sizeof(*tally->cells), gfp);
+	tally->cells = kvcalloc(BIT(bits), sizeof(*tally->cells), gfp);
 	tally->counts = __alloc_percpu_gfp(sizeof(atomic64_t) << bits, sizeof(atomic64_t), gfp);
 	if (tally->cells && tally->counts)
 		return 0;
@@ -46,7 +49,7 @@ int tv_tally_init(struct tv_tally *tally, unsigned int bits)
 void tv_tally_destroy(struct tv_tally *tally)
 {
 	free_percpu(tally->counts);
-	kfree(tally->cells);
+	kvfree(tally->cells);
 }
 
 static struct tv_cell *find_cell(struct tv_tally *tally, u64 key, unsigned int reserve)
@@ -70,7 +73,8 @@ static struct tv_cell *find_cell(struct tv_tally *tally, u64 key, unsigned int r
 	return NULL;
 }
 
-bool tv_tally_add(struct tv_tally *tally, struct tv_key key, u64 n, unsigned int reserve)
+bool tv_tally_add(struct tv_tally *tally, struct tv_key key, u64 n, struct tv_buffers buffers,
+		  unsigned int reserve)
 {
 	struct tv_cell *cell = find_cell(tally, pack(key), reserve);
 	const time64_t now = ktime_get_real_seconds(); /* a plain load on 64-bit machines */
@@ -80,6 +84,9 @@ bool tv_tally_add(struct tv_tally *tally, struct tv_key key, u64 n, unsigned int
 	/* Written once a second at most, so that the line stays shared between CPUs. */
 	if (n && READ_ONCE(cell->last) != now)
 		WRITE_ONCE(cell->last, now);
+	/* A race can pair two events' sizes, which only advice depends on. */
+	if (tv_shows_buffers(key.domain, key.code))
+		cell->buffers = buffers;
 	/* Atomic against NMIs, and against the task moving to another CPU. */
 	atomic64_add(n, raw_cpu_ptr(tally->counts) + (cell - tally->cells));
 	return true;
@@ -101,7 +108,10 @@ static unsigned int merge_rows(struct tv_row *rows, unsigned int nr_rows)
 	for (unsigned int i = 0; i < nr_rows; i++) {
 		if (kept && !compare_rows(&rows[kept - 1], &rows[i])) {
 			rows[kept - 1].count += rows[i].count;
-			rows[kept - 1].last = max(rows[kept - 1].last, rows[i].last);
+			if (rows[i].last > rows[kept - 1].last) {
+				rows[kept - 1].last = rows[i].last;
+				rows[kept - 1].buffers = rows[i].buffers;
+			}
 		} else {
 			rows[kept++] = rows[i];
 		}
@@ -122,7 +132,7 @@ struct tv_row *tv_tally_read(const struct tv_tally *tally, bool by_program, unsi
 
 		if (!key)
 			continue;
-		*row = (struct tv_row){ .key = unpack(key) };
+		*row = (struct tv_row){ .key = unpack(key), .buffers = tally->cells[i].buffers };
 		if (!by_program)
 			row->key.program = 0;
 		/* Possible, not online: an offline CPU keeps what it counted. */

@@ -6,9 +6,12 @@
 #include <linux/atomic.h>
 #include <linux/types.h>
 
+#include <tracevet/follow.h>
+
 /* What is counted. The labels are ids from names.h. */
 struct tv_key {
-	u16 domain, code, pmu, program;
+	u8 domain, kind;
+	u16 code, pmu, program;
 };
 
 struct tv_tally {
@@ -22,6 +25,7 @@ struct tv_row {
 	struct tv_key key;
 	u64 count;
 	time64_t last;
+	struct tv_buffers buffers; /* of the event that raised it last */
 };
 
 int tv_tally_init(struct tv_tally *tally, unsigned int bits);
@@ -29,7 +33,8 @@ int tv_tally_init(struct tv_tally *tally, unsigned int bits);
 void tv_tally_destroy(struct tv_tally *tally);
 
 /* Fails if @key is new and only @reserve cells are free. */
-bool tv_tally_add(struct tv_tally *tally, struct tv_key key, u64 n, unsigned int reserve);
+bool tv_tally_add(struct tv_tally *tally, struct tv_key key, u64 n, struct tv_buffers buffers,
+		  unsigned int reserve);
 
 /*
  * Returns the totals in key order, to be freed with kvfree(), or NULL. Unless @by_program, rows

@@ -25,7 +25,18 @@ enum tv_perf_counter {
 	TV_PERF_LOST_RECORDS,
 	TV_PERF_LOST_SAMPLES,
 	TV_PERF_THROTTLE,
+	/* No record holds the rest: they come from following an event. */
+	TV_NR_STORED_COUNTERS,
+	TV_PERF_PAUSED_RECORDS = TV_NR_STORED_COUNTERS,
+	TV_PERF_AUX_OFF_MS,
+	TV_PERF_AUX_ON_MS,
 	TV_NR_PERF_COUNTERS
+};
+
+/* The kinds of recorder that need advice of their own. */
+enum tv_kind {
+	TV_KIND_PLAIN,
+	TV_KIND_BPF, /* a BPF program writes the records */
 };
 
 /* The one code of TV_DOMAIN_PT. */
@@ -51,6 +62,9 @@ enum tv_source_id {
 	TV_NR_SOURCES
 };
 
+/* A reason for a source to be unavailable. */
+#define TV_FTRACE_DEAD "ftrace has shut itself down, and only a reboot brings it back"
+
 static inline const char *tv_domain_name(enum tv_domain domain)
 {
 	static const char names[TV_NR_DOMAINS][8] = {
@@ -67,6 +81,12 @@ static inline const char *tv_source_name(enum tv_source_id source)
 	};
 
 	return names[source];
+}
+
+/* The label, which a plain recorder's rows do not have. */
+static inline const char *tv_kind_name(enum tv_kind kind)
+{
+	return kind == TV_KIND_BPF ? "bpf" : "";
 }
 
 /* Whether programs report a domain's counts, as against the kernel making them. */
@@ -89,6 +109,9 @@ static inline enum tv_source_id tv_source_of(enum tv_domain domain, u32 code)
 		return TV_SOURCE_OPEN;
 	switch (code) {
 	case TV_PERF_LOST_RECORDS:
+	case TV_PERF_PAUSED_RECORDS:
+	case TV_PERF_AUX_OFF_MS:
+	case TV_PERF_AUX_ON_MS:
 		return TV_SOURCE_LOST_RECORDS;
 	case TV_PERF_LOST_SAMPLES:
 		return TV_SOURCE_LOST_SAMPLES;
@@ -99,11 +122,12 @@ static inline enum tv_source_id tv_source_of(enum tv_domain domain, u32 code)
 	}
 }
 
-/* Denominators are no finding, and nor are failed opens: perf fails some on purpose. */
+/* Denominators are no finding. Nor are failed opens and pauses, which perf causes on purpose. */
 static inline bool tv_is_finding(enum tv_domain domain, u32 code)
 {
 	if (domain == TV_DOMAIN_PERF)
-		return code != TV_PERF_AUX_RECORDS && code != TV_PERF_AUX_BYTES;
+		return code != TV_PERF_AUX_RECORDS && code != TV_PERF_AUX_BYTES &&
+		       code != TV_PERF_AUX_ON_MS && code != TV_PERF_PAUSED_RECORDS;
 	return domain != TV_DOMAIN_OPEN;
 }
 

@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* /dev/tracevet takes report lines (<tracevet/report.h>) and one request. */
+/* /dev/tracevet takes report lines (<tracevet/report.h>) and requests. */
 #ifndef TRACEVET_DEVICE_H
 #define TRACEVET_DEVICE_H
 
 #include <linux/ioctl.h>
+
+#include <tracevet/counters.h>
 
 #define TV_DEVICE "tracevet"
 
@@ -12,5 +14,15 @@
  * counts for the caller's descendants alone. Counting ends when it is closed.
  */
 #define TV_IOC_WATCH_JOB _IO('t', 0xe7)
+
+/* A process of a job that has given a perf event a ring. It may be told of more than once. */
+struct tv_recorder {
+	s32 pid; /* as the job's watcher knows it */
+	u32 traces; /* 1 if the event's PMU writes to an AUX buffer */
+	char program[TV_PROGRAM_SIZE];
+};
+
+/* For a job's descriptor, which polls as readable while one is waiting. Else it gives EAGAIN. */
+#define TV_IOC_NEXT_RECORDER _IOR('t', 0xe8, struct tv_recorder)
 
 #endif

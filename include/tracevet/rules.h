@@ -10,24 +10,19 @@
 
 #include <tracevet/counters.h>
 
-#define TV_HOOK_AUX "perf_event_aux_event"
-#define TV_HOOK_THROTTLE "perf_log_throttle"
-#define TV_HOOK_LOST_SAMPLES "perf_log_lost_samples"
-#define TV_HOOK_RING_ATTACH "ring_buffer_attach"
-#define TV_HOOK_EVENT_FREE "security_perf_event_free"
-
 struct tv_rule_ctx;
 
 static void tv_rule_count(const struct tv_rule_ctx *ctx, enum tv_domain domain, u32 code, u64 n);
 
 /*
  * perf_event_aux_event(event, head, size, flags). One record may carry several flags.
- * PERF_AUX_FLAG_OVERWRITE and the PMU's format bits are no errors.
+ * PERF_AUX_FLAG_OVERWRITE and the PMU's format bits are no errors. The size of an OVERWRITE record
+ * is no amount of trace: Intel PT gives that of its whole snapshot buffer at each switch of task.
  */
 static inline void tv_rule_aux(const struct tv_rule_ctx *ctx, u64 size, u64 flags)
 {
 	tv_rule_count(ctx, TV_DOMAIN_PERF, TV_PERF_AUX_RECORDS, 1);
-	if (size)
+	if (size && !(flags & PERF_AUX_FLAG_OVERWRITE))
 		tv_rule_count(ctx, TV_DOMAIN_PERF, TV_PERF_AUX_BYTES, size);
 	if (flags & PERF_AUX_FLAG_TRUNCATED)
 		tv_rule_count(ctx, TV_DOMAIN_PERF, TV_PERF_AUX_TRUNCATED, 1);
@@ -52,13 +47,17 @@ static inline void tv_rule_lost_samples(const struct tv_rule_ctx *ctx, u64 lost)
 }
 
 /*
- * event->lost_samples, despite its name, counts the records that found the ring full, and is what
- * PERF_FORMAT_LOST reads. @seen of them are counted already.
+ * event->lost_samples, despite its name, counts the records that the ring turned away, and is what
+ * PERF_FORMAT_LOST reads. @seen of them are counted already. A ring that @overwrites is never full,
+ * and turns records away only while its recorder has paused it.
  */
-static inline void tv_rule_lost_records(const struct tv_rule_ctx *ctx, u64 seen, u64 now)
+static inline void tv_rule_lost_records(const struct tv_rule_ctx *ctx, u64 seen, u64 now,
+					bool overwrites)
 {
 	if (now > seen)
-		tv_rule_count(ctx, TV_DOMAIN_PERF, TV_PERF_LOST_RECORDS, now - seen);
+		tv_rule_count(ctx, TV_DOMAIN_PERF,
+			      overwrites ? TV_PERF_PAUSED_RECORDS : TV_PERF_LOST_RECORDS,
+			      now - seen);
 }
 
 /* The return of perf_event_open(). */

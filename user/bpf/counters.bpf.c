@@ -21,7 +21,8 @@
 #include <bpf/bpf_helpers.h>
 #include <bpf/bpf_tracing.h>
 
-#include <tracevet/rules.h>
+#include <tracevet/device.h>
+#include <tracevet/stops.h>
 
 #include "bpf/kernel.h"
 #include "bpf/rows.h"
@@ -34,12 +35,16 @@ char LICENSE[] SEC("license") = "Dual MIT/GPL";
 /* The labels of a count; add_to_row() fills in the rest of a copy. */
 struct tv_rule_ctx {
 	struct row_key key;
+	struct tv_buffers buffers;
 };
 
 struct ring {
 	struct perf_event *event;
 	u64 mark; /* mark_of() it, when its losses were last counted */
 	struct tv_rule_ctx labels;
+	struct tv_stops stops;
+	u32 user;
+	bool overwrites;
 };
 
 /*
@@ -68,15 +73,28 @@ struct {
 	__type(value, u32);
 } row_index SEC(".maps");
 
+/* The job's recorders, each a struct tv_recorder. */
+struct {
+	__uint(type, BPF_MAP_TYPE_RINGBUF);
+	__uint(max_entries, 1); /* set by the loader */
+} recorders SEC(".maps");
+
 const volatile bool job_only;
+const volatile u32 event_limit;
 
 struct row rows[MAX_ROWS];
 u32 nr_rows; /* may pass MAX_ROWS */
-u32 nr_rings;
+u32 nr_rings, nr_of_user[TV_NR_USERS];
+bool started; /* an event that is not remembered has counted none of its loss */
+bool turned_away; /* and one may still be open */
+u32 nr_adopted; /* by the iterators, which may find an event twice */
+u64 switched_off[NR_SWITCHES]; /* times */
+u32 frees_by_loader;
 u64 dropped[TV_NR_SOURCES]; /* for want of room */
 u64 harvest_ns;
 u64 kprobe_missed; /* the result of count_kprobe_misses */
 int loader_tgid; /* as the kernel knows it, whatever the loader's pid namespace */
+u32 loader_level; /* of that namespace */
 
 static bool may_have_row(const struct row_key *key)
 {
@@ -127,6 +145,8 @@ __noinline int add_to_row(const struct tv_rule_ctx *labels, u32 domain, u32 code
 	index = index_of(&key);
 	if (index >= MAX_ROWS)
 		return -ENOSPC;
+	if (tv_shows_buffers(domain, code))
+		rows[index].buffers = labels->buffers;
 	rows[index].last_ns = bpf_ktime_get_boot_ns();
 	/* An atomic whose result is used is a full barrier, which publishes the key. */
 	return __sync_fetch_and_add(&rows[index].count, n) == 0;
@@ -137,6 +157,16 @@ static __always_inline void tv_rule_count(const struct tv_rule_ctx *ctx, enum tv
 {
 	if (add_to_row(ctx, domain, code, n) < 0)
 		__sync_fetch_and_add(&dropped[tv_source_of(domain, code)], 1);
+}
+
+static __always_inline u64 tv_rule_cmpxchg(u64 *word, u64 from, u64 to)
+{
+	return __sync_val_compare_and_swap(word, from, to);
+}
+
+static u64 now_ms(void)
+{
+	return bpf_ktime_get_ns() / 1000000;
 }
 
 struct ancestry {
@@ -180,89 +210,150 @@ static bool label_program(struct tv_rule_ctx *labels, struct task_struct *task)
 	return is_watched(task);
 }
 
-static bool label_event(struct tv_rule_ctx *labels, struct perf_event *event,
-			struct task_struct *owner)
+/* @holder stands in for an owner that has exited. */
+static __noinline bool label_event(struct tv_rule_ctx *labels, struct perf_event *event,
+				   struct task_struct *holder)
 {
+	struct task_struct *owner = BPF_CORE_READ(event, owner);
+
 	bpf_probe_read_kernel_str(labels->key.pmu, sizeof(labels->key.pmu),
 				  BPF_CORE_READ(event, pmu, name));
-	return label_program(labels, owner);
+	labels->key.kind =
+		tv_kind_of(BPF_CORE_READ(event, attr.type), BPF_CORE_READ(event, attr.config));
+	return label_program(labels, owner ? owner : holder);
 }
 
 /* An inherited event belongs to whoever opened its parent, and writes to the parent's ring. */
-static __noinline bool find_labels(struct tv_rule_ctx *labels, struct perf_event *event)
+static struct perf_event *root_of(struct perf_event *event)
 {
 	struct perf_event *parent = BPF_CORE_READ(event, parent);
-	const struct ring *ring;
-	u64 id;
 
-	if (parent)
-		event = parent;
-	id = BPF_CORE_READ(event, id);
-	ring = bpf_map_lookup_elem(&rings, &id);
-	if (!ring)
-		return label_event(labels, event, BPF_CORE_READ(event, owner));
-	*labels = ring->labels;
-	return true;
+	return parent ? parent : event;
+}
+
+static struct ring *ring_of(struct perf_event *event)
+{
+	struct perf_event *root = root_of(event);
+	const u64 id = BPF_CORE_READ(root, id);
+
+	return bpf_map_lookup_elem(&rings, &id);
+}
+
+/* Returns NULL if the event's counts are not wanted. The labels may be made in the zeroed @spare. */
+static const struct tv_rule_ctx *labels_of(struct perf_event *event, struct tv_rule_ctx *spare)
+{
+	const struct ring *ring = ring_of(event);
+
+	if (ring)
+		return &ring->labels;
+	return label_event(spare, root_of(event), NULL) ? spare : NULL;
 }
 
 /*
- * The records that @event has lost, with the low bits of its id above them. A map entry can be
- * deleted and used again under a running harvest, whose exchange of marks must then fail.
+ * A count of lost records, with the low bits of @event's id above it. A map entry can be deleted
+ * and used again under a running harvest, whose exchange of marks must then fail.
  */
+static u64 mark_for(struct perf_event *event, u64 lost)
+{
+	return (BPF_CORE_READ(event, id) << MARK_COUNT_BITS) + lost;
+}
+
+static u64 lost_by(struct perf_event *event)
+{
+	return BPF_CORE_READ(event, lost_samples.counter);
+}
+
 static u64 mark_of(struct perf_event *event)
 {
-	return (BPF_CORE_READ(event, id) << MARK_COUNT_BITS) +
-	       BPF_CORE_READ(event, lost_samples.counter);
+	return mark_for(event, lost_by(event));
 }
 
-/* @holder stands in for an owner that has exited. */
-static __noinline int remember(struct perf_event *event, struct task_struct *holder)
+static bool writes_backward(struct perf_event *event)
 {
-	struct task_struct *owner = BPF_CORE_READ(event, owner);
-	struct ring ring = { .event = event, .mark = mark_of(event) };
-	const u64 id = BPF_CORE_READ(event, id);
+	struct perf_event_attr *attr = &event->attr;
+
+	return BPF_CORE_READ_BITFIELD_PROBED(attr, write_backward);
+}
+
+static void measure(struct ring *ring, struct perf_buffer *rb)
+{
+	ring->labels.buffers.ring = BPF_CORE_READ(rb, nr_pages) + 1;
+	ring->labels.buffers.aux = BPF_CORE_READ(rb, aux_nr_pages);
+	ring->overwrites = BPF_CORE_READ(rb, overwrite);
+}
+
+/* Fills in the zeroed @ring, and returns whether the event's counts are wanted. */
+static __always_inline bool describe(struct ring *ring, struct perf_event *event,
+				     struct perf_buffer *rb, struct task_struct *holder)
+{
+	ring->event = event;
+	ring->mark = mark_for(event, started ? 0 : lost_by(event));
+	ring->user = BPF_CORE_READ(holder, real_cred, uid.val) % TV_NR_USERS;
+	ring->overwrites = writes_backward(event);
+	if (rb)
+		measure(ring, rb);
+	return label_event(&ring->labels, event, holder);
+}
+
+/* Returns false if there is no room. */
+static __noinline bool remember(const struct ring *ring)
+{
+	struct perf_event *event = ring->event;
+	const u64 id = BPF_CORE_READ(event, id), user = ring->user;
 	int err;
 
-	if (!label_event(&ring.labels, event, owner ? owner : holder))
-		return 0;
-	err = (int)bpf_map_update_elem(&rings, &id, &ring, BPF_NOEXIST);
-	if (!err)
-		__sync_fetch_and_add(&nr_rings, 1);
-	else if (err != -EEXIST)
-		__sync_fetch_and_add(&dropped[TV_SOURCE_LOST_RECORDS], 1);
-	return 0;
+	if (user >= TV_NR_USERS || !tv_may_follow(event_limit, nr_rings, nr_of_user[user]))
+		return false;
+	err = (int)bpf_map_update_elem(&rings, &id, ring, BPF_NOEXIST);
+	if (err)
+		return err == -EEXIST;
+	__sync_fetch_and_add(&nr_rings, 1);
+	__sync_fetch_and_add(&nr_of_user[user], 1);
+	return true;
 }
 
-static void forget(u64 id)
+static void turn_away(void)
 {
-	if (!(int)bpf_map_delete_elem(&rings, &id))
-		__sync_fetch_and_add(&nr_rings, -1);
+	__sync_fetch_and_add(&dropped[TV_SOURCE_LOST_RECORDS], 1);
+	turned_away = true;
+}
+
+static void forget(u64 id, u64 user)
+{
+	if (user >= TV_NR_USERS || (int)bpf_map_delete_elem(&rings, &id))
+		return;
+	__sync_fetch_and_add(&nr_rings, -1);
+	__sync_fetch_and_add(&nr_of_user[user], -1);
 }
 
 static long harvest_ring(void *map, const u64 *key, struct ring *ring, void *unused)
 {
 	const u64 seen = *(volatile u64 *)&ring->mark, id = *key;
+	const struct tv_rule_ctx labels = ring->labels;
+	const bool overwrites = ring->overwrites;
 	struct perf_event *event = ring->event;
 	const u64 now = mark_of(event);
-	struct tv_rule_ctx labels;
 
-	/* A kprobe missed the end of this event, and its memory holds something else. */
+	/* The hook missed the end of this event, and its memory holds something else. */
 	if (BPF_CORE_READ(event, id) != id) {
-		forget(id);
+		forget(id, ring->user);
 		return 0;
 	}
-	if (now <= seen || (now - seen) >> (MARK_COUNT_BITS - 1))
-		return 0;
-	labels = ring->labels;
-	if (__sync_val_compare_and_swap(&ring->mark, seen, now) == seen)
-		tv_rule_lost_records(&labels, seen, now);
+	if (now > seen && !((now - seen) >> (MARK_COUNT_BITS - 1)) &&
+	    tv_rule_cmpxchg(&ring->mark, seen, now) == seen)
+		tv_rule_lost_records(&labels, seen, now, overwrites);
+	if (tv_stops_off_since(&ring->stops))
+		tv_stops_harvest(&labels, &ring->stops, now_ms());
 	return 0;
 }
 
 SEC("raw_tp")
 int harvest(void *ctx)
 {
-	loader_tgid = (int)(bpf_get_current_pid_tgid() >> 32);
+	struct task_struct *loader = current_task();
+
+	loader_tgid = BPF_CORE_READ(loader, tgid);
+	loader_level = BPF_CORE_READ(loader, thread_pid, level);
 	/* The walk visits every bucket, full or not. */
 	if (nr_rings)
 		bpf_for_each_map_elem(&rings, harvest_ring, NULL, 0);
@@ -270,49 +361,158 @@ int harvest(void *ctx)
 	return 0;
 }
 
-static int on_event_free(struct perf_event *event)
+/* It found the table full. Late is better than never. */
+static void count_unfollowed(struct perf_event *event)
 {
-	const u64 id = BPF_CORE_READ(event, id);
-	struct ring *ring = bpf_map_lookup_elem(&rings, &id);
+	struct tv_rule_ctx labels = {};
+	const u64 lost = lost_by(event);
+
+	if (started && lost && label_event(&labels, event, current_task()))
+		tv_rule_lost_records(&labels, 0, lost, writes_backward(event));
+}
+
+static __always_inline int on_event_free(const u64 *args)
+{
+	struct perf_event *event = (void *)args[0];
+	struct ring *ring = ring_of(event);
 	u64 now;
 
-	if (!ring)
+	if ((int)(bpf_get_current_pid_tgid() >> 32) == loader_tgid)
+		frees_by_loader++;
+	if (root_of(event) != event) {
+		if (ring)
+			tv_stops_child_gone(&ring->stops, event);
 		return 0;
+	}
+	if (!ring) {
+		count_unfollowed(event);
+		return 0;
+	}
 	now = mark_of(event);
-	tv_rule_lost_records(&ring->labels, __sync_lock_test_and_set(&ring->mark, now), now);
-	forget(id);
+	tv_rule_lost_records(&ring->labels, __sync_lock_test_and_set(&ring->mark, now), now,
+			     ring->overwrites);
+	tv_stops_harvest(&ring->labels, &ring->stops, now_ms());
+	forget(BPF_CORE_READ(event, id), ring->user);
 	return 0;
 }
 
-static int on_ring_attach(struct perf_event *event, const void *rb)
+static __noinline void tell_of_recorder(bool traces)
 {
-	return rb ? remember(event, current_task()) : 0;
+	struct task_struct *task = current_task();
+	struct pid *pid = BPF_CORE_READ(task, group_leader, thread_pid);
+	const void *number = pid->numbers;
+	struct tv_recorder recorder = { .traces = traces };
+
+	number += (u64)loader_level * bpf_core_type_size(struct upid);
+	recorder.pid = BPF_CORE_READ((const struct upid *)number, nr);
+	BPF_CORE_READ_STR_INTO(&recorder.program, task, group_leader, comm);
+	if (bpf_ringbuf_output(&recorders, &recorder, sizeof(recorder), 0))
+		__sync_fetch_and_add(&dropped[TV_SOURCE_LOST_RECORDS], 1);
 }
 
-static int on_aux(struct perf_event *event, u64 size, u64 flags)
+/* ring_buffer_attach(event, rb) serves mmap() and redirection, and with a NULL rb, detaching. */
+static __always_inline int on_ring_attach(const u64 *args)
 {
-	struct tv_rule_ctx labels = {};
+	struct perf_event *event = (void *)args[0];
+	struct perf_buffer *rb = (void *)args[1];
+	struct ring ring = {}, *known;
+	bool traces;
 
-	if (find_labels(&labels, event))
-		tv_rule_aux(&labels, size, flags);
+	if (!rb || !describe(&ring, event, rb, current_task()))
+		return 0;
+	known = ring_of(event);
+	if (known)
+		measure(known, rb);
+	else if (!remember(&ring))
+		turn_away();
+	traces = BPF_CORE_READ(event, pmu, setup_aux);
+	if (job_only && tv_is_recorder(ring.labels.buffers, traces))
+		tell_of_recorder(traces);
 	return 0;
 }
 
-static int on_throttle(struct perf_event *event, int enable)
+static __always_inline int on_enable(const u64 *args)
 {
-	struct tv_rule_ctx labels = {};
+	struct perf_event *event = (void *)args[0];
+	struct ring *ring = BPF_CORE_READ(event, pmu, setup_aux) ? ring_of(event) : NULL;
 
-	if (find_labels(&labels, event))
-		tv_rule_throttle(&labels, enable);
+	if (ring)
+		tv_stops_resume(&ring->labels, &ring->stops, event, now_ms());
 	return 0;
 }
 
-static int on_lost_samples(struct perf_event *event, u64 lost)
+static __always_inline int on_aux(const u64 *args)
 {
-	struct tv_rule_ctx labels = {};
+	struct perf_event *event = (void *)args[0], *root = root_of(event);
+	const u64 size = args[2], flags = args[3];
+	struct ring *ring = ring_of(event);
+	struct tv_rule_ctx spare = {};
 
-	if (find_labels(&labels, event))
-		tv_rule_lost_samples(&labels, lost);
+	if (!ring) {
+		if (label_event(&spare, root, NULL))
+			tv_rule_aux(&spare, size, flags);
+		return 0;
+	}
+	/* The AUX buffer is mapped after the ring is attached. */
+	if (!ring->labels.buffers.aux || flags & PERF_AUX_FLAG_TRUNCATED)
+		ring->labels.buffers.aux = BPF_CORE_READ(root, rb, aux_nr_pages);
+	tv_rule_aux(&ring->labels, size, flags);
+	tv_stops_record(&ring->labels, &ring->stops, event, size, flags, now_ms());
+	return 0;
+}
+
+static __always_inline int on_throttle(const u64 *args)
+{
+	struct tv_rule_ctx spare = {};
+	const struct tv_rule_ctx *labels = labels_of((void *)args[0], &spare);
+
+	if (labels)
+		tv_rule_throttle(labels, (int)args[1]);
+	return 0;
+}
+
+static __always_inline int on_lost_samples(const u64 *args)
+{
+	struct tv_rule_ctx spare = {};
+	const struct tv_rule_ctx *labels = labels_of((void *)args[0], &spare);
+
+	if (labels)
+		tv_rule_lost_samples(labels, args[1]);
+	return 0;
+}
+
+/* Events can come and go unseen from now until the switch is back on. */
+static void note_switch(enum hook_switch which, char first_written)
+{
+	if (first_written >= '1' && first_written <= '9')
+		return;
+	__sync_fetch_and_add(&switched_off[which], 1);
+	turned_away = true;
+}
+
+/* proc_dointvec(table, write, buffer, ...) serves kernel.ftrace_enabled, among others. */
+static __always_inline int on_ftrace_switch(const u64 *args)
+{
+	static const char wanted[] = "ftrace_enabled";
+	const struct ctl_table *table = (void *)args[0];
+	char name[sizeof(wanted) + 1] = {}, first = 0;
+
+	if (!(int)args[1])
+		return 0;
+	bpf_probe_read_kernel_str(name, sizeof(name), BPF_CORE_READ(table, procname));
+	bpf_probe_read_kernel(&first, 1, (void *)args[2]);
+	if (!bpf_strncmp(name, sizeof(name), wanted))
+		note_switch(SWITCH_FTRACE, first);
+	return 0;
+}
+
+/* write_enabled_file_bool(file, user_buffer, ...) serves kprobes/enabled in debugfs. */
+static __always_inline int on_kprobes_switch(const u64 *args)
+{
+	char first = 0;
+
+	bpf_probe_read_user(&first, 1, (void *)args[1]);
+	note_switch(SWITCH_KPROBES, first);
 	return 0;
 }
 
@@ -325,25 +525,23 @@ static int on_open_return(long ret)
 	return 0;
 }
 
-/* args[] holds the hooked function's arguments. */
-#define ENTRY_STUBS(name, function, ...)                                         \
+/* A handler gets the hooked function's first four arguments. */
+#define TV_HOOK(name, function, ...)                                             \
 	SEC("fentry/" function) int fentry_##name(const u64 *args)               \
 	{                                                                        \
-		return on_##name(__VA_ARGS__);                                   \
+		return on_##name(args);                                          \
 	}                                                                        \
 	SEC("kprobe/" function) int kprobe_##name(struct pt_regs *regs)          \
 	{                                                                        \
 		const u64 args[] = { PT_REGS_PARM1(regs), PT_REGS_PARM2(regs),   \
 				     PT_REGS_PARM3(regs), PT_REGS_PARM4(regs) }; \
                                                                                  \
-		return on_##name(__VA_ARGS__);                                   \
+		return on_##name(args);                                          \
 	}
 
-ENTRY_STUBS(event_free, TV_HOOK_EVENT_FREE, (void *)args[0])
-ENTRY_STUBS(ring_attach, TV_HOOK_RING_ATTACH, (void *)args[0], (void *)args[1])
-ENTRY_STUBS(aux, TV_HOOK_AUX, (void *)args[0], args[2], args[3])
-ENTRY_STUBS(throttle, TV_HOOK_THROTTLE, (void *)args[0], (int)args[1])
-ENTRY_STUBS(lost_samples, TV_HOOK_LOST_SAMPLES, (void *)args[0], args[1])
+#include <tracevet/tables/hooks.def>
+TV_HOOK(ftrace_switch, "proc_dointvec")
+TV_HOOK(kprobes_switch, "write_enabled_file_bool")
 
 #define RETURN_STUBS(name, function)                                          \
 	SEC("fexit/" function) int fexit_##name(void *ctx)                    \
@@ -373,13 +571,21 @@ static int remember_file(struct file *file, struct task_struct *holder)
 	struct dentry *dentry = BPF_CORE_READ(file, f_path.dentry);
 	struct perf_event *event = BPF_CORE_READ(file, private_data);
 	char name[sizeof(wanted) + 1] = {};
+	struct perf_buffer *rb;
+	struct ring ring = {};
 
 	if (BPF_CORE_READ(dentry, d_sb, s_magic) != ANON_INODE_FS_MAGIC)
 		return 0;
 	bpf_probe_read_kernel_str(name, sizeof(name), BPF_CORE_READ(dentry, d_name.name));
-	if (bpf_strncmp(name, sizeof(name), wanted) || !BPF_CORE_READ(event, rb))
+	if (bpf_strncmp(name, sizeof(name), wanted))
 		return 0;
-	return remember(event, holder);
+	rb = BPF_CORE_READ(event, rb);
+	if ((!rb && !lost_by(event)) || ring_of(event) || !describe(&ring, event, rb, holder))
+		return 0;
+	nr_adopted++;
+	if (!remember(&ring) && !started)
+		turn_away();
+	return 0;
 }
 
 SEC("iter/task_file")

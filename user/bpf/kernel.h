@@ -3,28 +3,54 @@
 #ifndef TV_BPF_KERNEL_H
 #define TV_BPF_KERNEL_H
 
+#include <linux/perf_event.h>
+
 #include <tracevet/types.h>
 
 #pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
 
 struct pmu {
 	const char *name;
+	void *setup_aux;
+};
+
+struct perf_buffer {
+	int nr_pages, aux_nr_pages;
+	int overwrite;
 };
 
 struct perf_event {
 	u64 id;
+	struct perf_event_attr attr;
 	struct perf_event *parent;
 	struct task_struct *owner;
 	struct pmu *pmu;
-	void *rb;
+	struct perf_buffer *rb;
 	struct {
 		s64 counter;
 	} lost_samples;
 	void *tp_event;
 };
 
+struct cred {
+	struct {
+		u32 val;
+	} uid;
+};
+
+struct upid {
+	int nr;
+};
+
+struct pid {
+	unsigned int level;
+	struct upid numbers[1];
+};
+
 struct task_struct {
 	int tgid;
+	struct pid *thread_pid;
+	const struct cred *real_cred;
 	char comm[16];
 	struct task_struct *group_leader, *real_parent;
 	struct files_struct *files;
@@ -72,6 +98,10 @@ struct bpf_iter__task_vma {
 
 struct bpf_perf_link {
 	struct file *perf_file;
+};
+
+struct ctl_table {
+	const char *procname;
 };
 
 struct list_head {

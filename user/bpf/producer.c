@@ -2,8 +2,9 @@
 /* Loads and attaches counters.bpf.c, and reads its rows. */
 #include <errno.h>
 #include <malloc.h>
+#include <sched.h>
 #include <stdlib.h>
-#include <sys/param.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <bpf/bpf.h>
@@ -20,29 +21,30 @@
 
 #define KERNEL_BTF "/sys/kernel/btf/vmlinux"
 #define KPROBES_SWITCH "/sys/kernel/debug/kprobes/enabled"
+#define FTRACE_SWITCH "/proc/sys/kernel/ftrace_enabled"
 
-/* Events that have a ring buffer, at any one time. */
-#define MIN_RINGS 32768
-#define RINGS_PER_CPU 512
+#define RECORDERS_SIZE (1 << 20) /* a notice for each of 32,768 events */
+
+/* In place of a source, for the hooks that see the others being switched off. */
+#define GUARD(which) (TV_NR_SOURCES + (which))
 
 struct hook {
 	const char *stubs; /* its programs are named METHOD_STUBS */
-	enum tv_source_id source;
+	unsigned int source;
 	bool optional;
 };
 
-/* They attach in this order and detach in reverse: no event is remembered while frees go unseen. */
+/* Those of one source attach in this order, and all detach in reverse. */
 static const struct hook hooks[] = {
-	{ "event_free", .source = TV_SOURCE_LOST_RECORDS },
-	{ "ring_attach", .source = TV_SOURCE_LOST_RECORDS },
-	{ "aux", .source = TV_SOURCE_AUX },
-	{ "throttle", .source = TV_SOURCE_THROTTLE },
-	{ "lost_samples", .source = TV_SOURCE_LOST_SAMPLES },
+#define TV_HOOK(name, function, ...) { #name, __VA_ARGS__ },
+#include <tracevet/tables/hooks.def>
+#undef TV_HOOK
 #ifdef __x86_64__
-	{ "open32", .source = TV_SOURCE_OPEN, .optional = true },
+	{ "open32", TV_SOURCE_OPEN, true },
 #endif
-	/* Last, since attaching a kprobe is itself an open that can fail. */
-	{ "open", .source = TV_SOURCE_OPEN },
+	{ "open", TV_SOURCE_OPEN, false },
+	{ "ftrace_switch", GUARD(SWITCH_FTRACE), true },
+	{ "kprobes_switch", GUARD(SWITCH_KPROBES), true },
 };
 
 enum method {
@@ -61,6 +63,11 @@ struct producer {
 	int fentry_errno; /* why the kernel would not load those programs, or 0 */
 	struct attachment attached[ARRAY_SIZE(hooks)];
 	struct tv_counters blank; /* the epoch and the sources, indexed by enum tv_source_id */
+	bool uses_kprobe[TV_NR_SOURCES];
+
+	struct ring_buffer *recorders;
+	tv_recorder_call *call;
+	void *context;
 };
 
 static const char *method_name(const struct hook *hook, enum method method)
@@ -97,8 +104,9 @@ static int load(struct producer *bpf, bool with_fentry)
 	if (!skel)
 		return -ENOMEM;
 	skel->rodata->job_only = job_only;
-	bpf_map__set_max_entries(skel->maps.rings,
-				 MAX(MIN_RINGS, RINGS_PER_CPU * libbpf_num_possible_cpus()));
+	skel->rodata->event_limit = tv_event_limit(libbpf_num_possible_cpus());
+	bpf_map__set_max_entries(skel->maps.rings, tv_event_room(skel->rodata->event_limit));
+	bpf_map__set_max_entries(skel->maps.recorders, job_only ? RECORDERS_SIZE : getpagesize());
 	bpf_program__set_autoload(skel->progs.find_open_events, !job_only);
 	bpf_program__set_autoload(skel->progs.find_mapped_events, !job_only);
 	for (const struct hook *hook = hooks; hook < hooks + ARRAY_SIZE(hooks); hook++) {
@@ -140,12 +148,10 @@ static __printf(2, 3) void give_up(struct tv_source *source, const char *fmt, ..
 
 static void attach(struct producer *bpf, const struct hook *hook, struct attachment *to)
 {
-	struct tv_source *source = &bpf->blank.sources[hook->source];
 	const struct bpf_program *fentry = stub(bpf, hook, FENTRY);
 	int fentry_errno = bpf->fentry_errno ? bpf->fentry_errno : ENOENT;
+	struct tv_source *source;
 
-	if (!source->active)
-		return;
 	if (bpf_program__autoload(fentry)) {
 		to->link = bpf_program__attach(fentry);
 		fentry_errno = errno;
@@ -156,12 +162,23 @@ static void attach(struct producer *bpf, const struct hook *hook, struct attachm
 	}
 	if (hook->optional)
 		return;
+	source = &bpf->blank.sources[hook->source];
+	bpf->uses_kprobe[hook->source] |= to->link && to->method == KPROBE;
 	if (!to->link)
 		give_up(source, "cannot hook %s by fentry (%s) or kprobe (%m)", function_of(fentry),
 			strerror(fentry_errno));
 	else if (!source->method[0] || to->method == KPROBE)
 		snprintf(source->method, sizeof(source->method), "%s",
 			 method_name(hook, to->method));
+}
+
+static void attach_all_of(struct producer *bpf, unsigned int source)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(hooks); i++) {
+		if (hooks[i].source == source &&
+		    (source >= TV_NR_SOURCES || bpf->blank.sources[source].active))
+			attach(bpf, &hooks[i], &bpf->attached[i]);
+	}
 }
 
 /* The iterators print nothing, so a read ends only with the walk or after a million objects. */
@@ -182,37 +199,119 @@ static int iterate(const struct bpf_program *program)
 	return ret;
 }
 
-static void find_running_recorders(struct producer *bpf)
+/* Remembers the open events that are not yet, and counts them in @source. */
+static void adopt(const struct producer *bpf, struct tv_source *source)
 {
-	struct tv_source *source = &bpf->blank.sources[TV_SOURCE_LOST_RECORDS];
+	struct counters_bpf__bss *bss = bpf->skel->bss;
 	int ret;
 
 	if (!source->active || bpf->flags & TV_FEED_JOB)
 		return;
-	ret = iterate(bpf->skel->progs.find_open_events);
-	if (!ret)
-		ret = iterate(bpf->skel->progs.find_mapped_events);
+	bss->turned_away = false;
+	bss->nr_adopted = 0;
+	ret = iterate(bpf->skel->progs.find_open_events) ?:
+		      iterate(bpf->skel->progs.find_mapped_events);
 	if (ret)
 		give_up(source, "cannot find the running recorders: %s", strerror(-ret));
+	if (bss->started)
+		source->unfollowed = bss->nr_adopted;
+	if (ret || source->unfollowed)
+		bss->turned_away = true;
+}
+
+/* Returns why hooks do not fire just now, or NULL. Most kprobes on a function's entry use ftrace. */
+static const char *why_silent(bool uses_kprobe)
+{
+	char value[8];
+
+	if (tv_sysfs_read(value, sizeof(value), FTRACE_SWITCH) && !atoi(value))
+		return *value ? "kernel.ftrace_enabled is 0" : TV_FTRACE_DEAD;
+	if (uses_kprobe && !tv_sysfs_number(KPROBES_SWITCH, 1))
+		return "kprobes are switched off in " KPROBES_SWITCH;
+	return NULL;
+}
+
+/* Link-time optimisation can inline a function and still keep a copy that takes a hook. */
+static void try_free_hook(struct producer *bpf, struct tv_source *source)
+{
+	const struct perf_event_attr attr = {
+		.type = PERF_TYPE_SOFTWARE,
+		.size = sizeof(attr),
+		.config = PERF_COUNT_SW_CPU_CLOCK,
+		.disabled = 1,
+	};
+	int fd;
+
+	if (!source->active || why_silent(bpf->uses_kprobe[TV_SOURCE_LOST_RECORDS]))
+		return;
+	fd = syscall(SYS_perf_event_open, &attr, -1, sched_getcpu(), -1, PERF_FLAG_FD_CLOEXEC);
+	bpf->skel->bss->frees_by_loader = 0;
+	if (fd >= 0 && !close(fd) && !bpf->skel->bss->frees_by_loader)
+		give_up(source, "this kernel frees events without calling %s()",
+			function_of(bpf->skel->progs.kprobe_event_free));
 }
 
 static int attach_hooks(struct producer *bpf, struct tv_error *err)
 {
+	struct tv_source *const following = &bpf->blank.sources[TV_SOURCE_LOST_RECORDS];
+	struct counters_bpf__bss *bss = bpf->skel->bss;
+
 	for (enum tv_source_id id = 0; id < TV_SOURCE_REPORT; id++)
 		tv_counters_add_source(&bpf->blank, tv_source_name(id), NULL, NULL);
 	/* A job's reported counts do not come through its feed. */
 	if (!(bpf->flags & TV_FEED_JOB))
 		tv_counters_add_source(&bpf->blank, tv_source_name(TV_SOURCE_REPORT), NULL,
 				       "only the module takes reports");
-	for (size_t i = 0; i < ARRAY_SIZE(hooks); i++)
-		attach(bpf, &hooks[i], &bpf->attached[i]);
-	find_running_recorders(bpf);
-
-	for (size_t id = 0; id < bpf->blank.nr_sources; id++) {
-		if (bpf->blank.sources[id].active)
-			return 0;
+	attach_all_of(bpf, GUARD(SWITCH_FTRACE));
+	/* Opens come last, since the trial and each kprobe make one that can fail. */
+	for (enum tv_source_id id = 0; id < TV_SOURCE_OPEN; id++)
+		attach_all_of(bpf, id);
+	try_free_hook(bpf, following);
+	attach_all_of(bpf, TV_SOURCE_OPEN);
+	if (memchr(bpf->uses_kprobe, true, sizeof(bpf->uses_kprobe)))
+		attach_all_of(bpf, GUARD(SWITCH_KPROBES));
+	adopt(bpf, following);
+	bss->started = true;
+	/* What is off now may be on again by the first reading. */
+	if (why_silent(true)) {
+		bss->switched_off[why_silent(false) ? SWITCH_FTRACE : SWITCH_KPROBES]++;
+		bss->turned_away = true;
 	}
-	return tv_fail(err, "%s", bpf->blank.sources[TV_SOURCE_AUX].reason);
+	return tv_counters_check_watched(&bpf->blank, err);
+}
+
+static int on_recorder(void *state, void *recorder, size_t size)
+{
+	const struct producer *bpf = state;
+
+	if (size == sizeof(struct tv_recorder))
+		bpf->call(bpf->context, recorder);
+	return 0;
+}
+
+static int listen_for_recorders(struct producer *bpf, struct tv_error *err)
+{
+	if (!(bpf->flags & TV_FEED_JOB))
+		return 0;
+	bpf->recorders =
+		ring_buffer__new(bpf_map__fd(bpf->skel->maps.recorders), on_recorder, bpf, NULL);
+	return bpf->recorders ? 0 : tv_fail(err, "BPF ring buffer: %m");
+}
+
+static int producer_recorders_fd(void *state)
+{
+	const struct producer *bpf = state;
+
+	return ring_buffer__epoll_fd(bpf->recorders);
+}
+
+static void producer_take_recorders(void *state, tv_recorder_call *call, void *context)
+{
+	struct producer *bpf = state;
+
+	bpf->call = call;
+	bpf->context = context;
+	ring_buffer__consume(bpf->recorders);
 }
 
 static int run(const struct bpf_program *program, u64 argument, struct tv_error *err)
@@ -241,6 +340,7 @@ static void producer_close(void *state)
 		bpf_link__destroy(bpf->attached[i].link);
 	if (orphan >= 0)
 		close(orphan);
+	ring_buffer__free(bpf->recorders);
 	counters_bpf__destroy(bpf->skel);
 	free(bpf);
 }
@@ -257,7 +357,7 @@ static void *producer_open(unsigned int flags, struct tv_error *err)
 	libbpf_set_print(NULL);
 	/* The first harvest tells the programs who loaded them. */
 	if (load_programs(bpf, err) || run(bpf->skel->progs.harvest, 0, err) ||
-	    attach_hooks(bpf, err)) {
+	    listen_for_recorders(bpf, err) || attach_hooks(bpf, err)) {
 		producer_close(bpf);
 		return NULL;
 	}
@@ -286,20 +386,35 @@ static int read_hook(const struct producer *bpf, size_t i, struct tv_source *sou
 	if (run(bpf->skel->progs.count_kprobe_misses, bpf_link__fd(attached->link), err))
 		return -1;
 	source->missed += bpf->skel->bss->kprobe_missed;
-	/* The switch stops kprobes without a word to their users. */
-	if (!tv_sysfs_number(KPROBES_SWITCH, 1))
-		give_up(source, "kprobes are switched off in %s", KPROBES_SWITCH);
 	return 0;
+}
+
+static void read_switches(const struct producer *bpf, enum tv_source_id id,
+			  struct tv_source *source)
+{
+	const u64 *switched_off = bpf->skel->bss->switched_off;
+	const char *silent = why_silent(bpf->uses_kprobe[id]);
+
+	source->missed += switched_off[SWITCH_FTRACE];
+	if (bpf->uses_kprobe[id])
+		source->missed += switched_off[SWITCH_KPROBES];
+	if (source->active && silent)
+		give_up(source, "%s", silent);
 }
 
 static int read_sources(const struct producer *bpf, struct tv_counters *set, struct tv_error *err)
 {
-	for (size_t id = 0; id < set->nr_sources; id++)
+	for (enum tv_source_id id = 0; id < TV_SOURCE_REPORT; id++) {
 		set->sources[id].missed = bpf->skel->bss->dropped[id];
+		read_switches(bpf, id, &set->sources[id]);
+	}
 	for (size_t i = 0; i < ARRAY_SIZE(hooks); i++) {
-		if (bpf->attached[i].link && read_hook(bpf, i, &set->sources[hooks[i].source], err))
+		if (bpf->attached[i].link && hooks[i].source < TV_NR_SOURCES &&
+		    read_hook(bpf, i, &set->sources[hooks[i].source], err))
 			return -1;
 	}
+	if (bpf->skel->bss->turned_away)
+		adopt(bpf, &set->sources[TV_SOURCE_LOST_RECORDS]);
 	return 0;
 }
 
@@ -325,6 +440,9 @@ static int read_rows(const struct producer *bpf, struct tv_counters *set, struct
 			return tv_fail(err, "counters: %m");
 		row->count = count;
 		row->last = (boot_ns + from->last_ns) / TV_NS_PER_S;
+		row->ring = from->buffers.ring ? (from->buffers.ring - 1ULL) * getpagesize() : 0;
+		row->aux = (u64)from->buffers.aux * getpagesize();
+		snprintf(row->kind, sizeof(row->kind), "%s", tv_kind_name(from->key.kind));
 		if (row->domain == TV_DOMAIN_PERF)
 			snprintf(row->pmu, sizeof(row->pmu), "%s", tv_pmu_label(from->key.pmu));
 		if (bpf->flags & TV_FEED_PROGRAMS)
@@ -349,4 +467,6 @@ TV_EXPORT const struct tv_producer tv_bpf_producer = {
 	.open = producer_open,
 	.read = producer_read,
 	.close = producer_close,
+	.recorders_fd = producer_recorders_fd,
+	.take_recorders = producer_take_recorders,
 };

@@ -25,7 +25,7 @@ static void put_perf(struct tv_json *json, const struct tv_scan_counts *counts)
 {
 	tv_json_u64(json, "samples", counts->samples);
 	for (const struct tv_code *code = tv_codes(TV_DOMAIN_PERF); code->name; code++) {
-		if (code->number != TV_PERF_AUX_BYTES)
+		if (code->number != TV_PERF_AUX_BYTES && code->number < TV_NR_STORED_COUNTERS)
 			tv_json_u64(json, code->name, counts->perf[code->number]);
 	}
 }

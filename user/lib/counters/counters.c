@@ -69,6 +69,8 @@ static int compare_rows(const void *left, const void *right)
 	if (!order)
 		order = strcmp(a->pmu, b->pmu);
 	if (!order)
+		order = strcmp(a->kind, b->kind);
+	if (!order)
 		order = strcmp(a->program, b->program);
 	return order ? order : strcmp(a->function, b->function);
 }
@@ -88,8 +90,11 @@ void tv_counters_merge(struct tv_counters *set)
 			continue;
 		}
 		kept->count = tv_add_capped(kept->count, row->count);
-		if (row->last > kept->last)
+		if (row->last > kept->last) {
 			kept->last = row->last;
+			kept->ring = row->ring;
+			kept->aux = row->aux;
+		}
 	}
 	set->nr_rows = kept - set->rows + 1;
 }
@@ -147,6 +152,18 @@ int tv_counters_copy(struct tv_counters *to, const struct tv_counters *from, str
 	return 0;
 }
 
+/* A source that was down at either end of a span did not watch all of it. */
+static void subtract_source(struct tv_source *source, const struct tv_source *old)
+{
+	if (old->missed <= source->missed)
+		source->missed -= old->missed;
+	if (source->active && !old->active) {
+		source->active = false;
+		snprintf(source->reason, sizeof(source->reason), "at the earlier reading, %.224s",
+			 old->reason);
+	}
+}
+
 int tv_counters_subtract(struct tv_counters *set, const struct tv_counters *earlier,
 			 struct tv_error *err)
 {
@@ -166,8 +183,8 @@ int tv_counters_subtract(struct tv_counters *set, const struct tv_counters *earl
 		struct tv_source *source = &set->sources[i];
 		const struct tv_source *old = tv_counters_source(earlier, source->name);
 
-		if (old && old->missed <= source->missed)
-			source->missed -= old->missed;
+		if (old)
+			subtract_source(source, old);
 	}
 	set->start = earlier->time;
 	return 0;

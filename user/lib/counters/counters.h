@@ -13,10 +13,12 @@ struct tv_counter {
 	u32 code; /* TV_CODE_OTHER too for a name that only a newer producer knows */
 	char name[64];
 	char pmu[TV_PMU_SIZE];
+	char kind[16]; /* of recorder; see tv_kind_name() */
 	char program[TV_PROGRAM_SIZE];
 	char function[96]; /* the call that failed, where `run` knows it */
 	u64 count;
 	u64 last; /* when it last rose, in Unix seconds; 0 if unknown */
+	u64 ring, aux; /* the bytes in the buffers of the event that raised it then; 0 if unknown */
 };
 
 struct tv_source {
@@ -26,6 +28,7 @@ struct tv_source {
 	bool active;
 	bool is_aside; /* it is worth naming, but nobody asked for it to be watched */
 	u64 missed;
+	u64 unfollowed; /* open events whose loss is not in this reading */
 };
 
 #define TV_MAX_SOURCES 32

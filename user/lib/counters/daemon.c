@@ -48,4 +48,8 @@ static void daemon_close(void *state)
 	(void)state;
 }
 
-const struct tv_producer tv_daemon_producer = { daemon_open, daemon_read, daemon_close };
+const struct tv_producer tv_daemon_producer = {
+	.open = daemon_open,
+	.read = daemon_read,
+	.close = daemon_close,
+};

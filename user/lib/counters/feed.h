@@ -3,6 +3,8 @@
 #ifndef TV_COUNTERS_FEED_H
 #define TV_COUNTERS_FEED_H
 
+#include <tracevet/device.h>
+
 #include "lib/counters/counters.h"
 
 enum tv_feed_flags {
@@ -18,12 +20,18 @@ enum tv_feed_flags {
 	TV_FEED_FRESH = 1 << 10,
 };
 
+typedef void tv_recorder_call(void *context, const struct tv_recorder *recorder);
+
 struct tv_producer {
 	/* Returns the state for read() and close(), or NULL. Descriptors are close-on-exec. */
 	void *(*open)(unsigned int flags, struct tv_error *err);
 	/* Fills the empty @set with the totals so far, merged. */
 	int (*read)(void *state, struct tv_counters *set, struct tv_error *err);
 	void (*close)(void *state);
+
+	/* Under TV_FEED_JOB: a descriptor that polls as readable when there are new recorders. */
+	int (*recorders_fd)(void *state);
+	void (*take_recorders)(void *state, tv_recorder_call *call, void *context);
 };
 
 /* The BPF producer is this struct tv_producer in this plugin. */

@@ -87,7 +87,11 @@ static int watch_job(struct tv_error *err)
 	if (fd < 0)
 		tv_error_set(err, "the module cannot watch another job: %m");
 	close(device);
-	return fd;
+	/* A new job has no recorder yet, so anything else means that the request is unknown. */
+	if (fd < 0 || (ioctl(fd, TV_IOC_NEXT_RECORDER, NULL) && errno == EAGAIN))
+		return fd;
+	close(fd);
+	return tv_fail(err, "the loaded module is older than this tracevet, so load it again");
 }
 
 static void *module_open(unsigned int flags, struct tv_error *err)
@@ -146,4 +150,25 @@ static void module_close(void *state)
 	free(feed);
 }
 
-const struct tv_producer tv_module_producer = { module_open, module_read, module_close };
+static int module_recorders_fd(void *state)
+{
+	const struct module_feed *feed = state;
+
+	return feed->job_fd;
+}
+
+static void module_take_recorders(void *state, tv_recorder_call *call, void *context)
+{
+	struct tv_recorder recorder;
+
+	while (!ioctl(module_recorders_fd(state), TV_IOC_NEXT_RECORDER, &recorder))
+		call(context, &recorder);
+}
+
+const struct tv_producer tv_module_producer = {
+	.open = module_open,
+	.read = module_read,
+	.close = module_close,
+	.recorders_fd = module_recorders_fd,
+	.take_recorders = module_take_recorders,
+};

@@ -72,8 +72,10 @@ static int parse_row(struct tv_counters *set, const struct tv_record *rec, struc
 		memcpy(row->name, name, strlen(name) + 1);
 
 	if (optional_string(rec, "pmu", row->pmu, sizeof(row->pmu), err) ||
+	    optional_string(rec, "kind", row->kind, sizeof(row->kind), err) ||
 	    optional_string(rec, "program", row->program, sizeof(row->program), err) ||
-	    tv_record_u64(rec, "count", &row->count, err))
+	    tv_record_u64(rec, "count", &row->count, err) ||
+	    optional_u64(rec, "ring", &row->ring, err) || optional_u64(rec, "aux", &row->aux, err))
 		return -1;
 	return optional_u64(rec, "last", &row->last, err);
 }
@@ -93,7 +95,8 @@ static int parse_source(struct tv_counters *set, const struct tv_record *rec, st
 	if (!source)
 		return tv_text_fail(rec->text, err, "more than %d sources", TV_MAX_SOURCES);
 	source->active = !strcasecmp(state, "active");
-	return tv_record_u64(rec, "missed", &source->missed, err);
+	return tv_record_u64(rec, "missed", &source->missed, err) ?:
+		       optional_u64(rec, "unfollowed", &source->unfollowed, err);
 }
 
 int tv_snapshot_parse(struct tv_counters *set, struct tv_text *text, enum tv_snapshot_file file,
@@ -193,6 +196,12 @@ static void write_label(FILE *out, const char *key, const char *text)
 		write_value(out, key, text);
 }
 
+static void write_number(FILE *out, const char *key, u64 number)
+{
+	if (number)
+		fprintf(out, " %s=%llu", key, number);
+}
+
 static void write_row(FILE *out, const struct tv_counter *row)
 {
 	fprintf(out, "domain=%s", tv_domain_name(row->domain));
@@ -200,10 +209,12 @@ static void write_row(FILE *out, const struct tv_counter *row)
 	if (tv_code_is_public(row->domain, row->code))
 		fprintf(out, " code=%u", row->code);
 	write_label(out, "pmu", row->pmu);
+	write_label(out, "kind", row->kind);
 	write_label(out, "program", row->program);
 	fprintf(out, " count=%llu", row->count);
-	if (row->last)
-		fprintf(out, " last=%llu", row->last);
+	write_number(out, "last", row->last);
+	write_number(out, "ring", row->ring);
+	write_number(out, "aux", row->aux);
 	putc('\n', out);
 }
 
@@ -215,6 +226,7 @@ static void write_source(FILE *out, const struct tv_source *source)
 		source->active ? "active" : "unavailable");
 	write_label(out, "method", source->method);
 	fprintf(out, " missed=%llu", source->missed);
+	write_number(out, "unfollowed", source->unfollowed);
 	write_label(out, "reason", source->reason);
 	putc('\n', out);
 }
@@ -228,8 +240,7 @@ void tv_snapshot_write(FILE *out, const struct tv_counters *set, enum tv_snapsho
 	write_value(out, "epoch", set->epoch);
 	write_value(out, "producer", set->producer);
 	fprintf(out, " start=%llu time=%llu", set->start, set->time);
-	if (max_age)
-		fprintf(out, " max_age=%u", max_age);
+	write_number(out, "max_age", max_age);
 	putc('\n', out);
 	for (size_t i = 0; i < nr_records; i++) {
 		if (file == TV_FILE_SOURCES)

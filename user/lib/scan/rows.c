@@ -72,7 +72,7 @@ struct tv_scan_row *tv_scanner_find_row(struct tv_scanner *scanner, s32 cpu, s32
 static void add_counts(struct tv_scan_counts *sum, const struct tv_scan_counts *counts)
 {
 	sum->samples += counts->samples;
-	for (unsigned int code = 0; code < TV_NR_PERF_COUNTERS; code++)
+	for (unsigned int code = 0; code < TV_NR_STORED_COUNTERS; code++)
 		sum->perf[code] = tv_add_capped(sum->perf[code], counts->perf[code]);
 	for (enum tv_mark mark = 0; mark < TV_NR_MARKS; mark++)
 		sum->found[mark] = tv_add_capped(sum->found[mark], counts->found[mark]);

@@ -26,7 +26,7 @@ enum tv_mark {
 
 struct tv_scan_counts {
 	u64 samples;
-	u64 perf[TV_NR_PERF_COUNTERS]; /* as stored */
+	u64 perf[TV_NR_STORED_COUNTERS];
 	u64 found[TV_NR_MARKS]; /* only what is a finding, and each loss once */
 	u64 aux_announced; /* bytes in AUX records that the recorder had to save */
 	u64 aux_stored, aux_missing;

@@ -126,7 +126,7 @@ static void tally_lost_records(const struct tv_rule_ctx *ctx)
 	const u64 lost = tv_get64(&ctx->record->bytes, 16);
 	struct tv_scanner *scanner = ctx->scanner;
 
-	tv_rule_lost_records(ctx, 0, lost);
+	tv_rule_lost_records(ctx, 0, lost, false);
 	if (ctx->origin.layout->overwrite) {
 		scanner->lost_while_paused |= lost != 0;
 		return;
