@@ -1,14 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include <errno.h>
 #include <time.h>
 
-#include "cli/cli.h"
 #include "cli/counters_view.h"
 #include "cli/table.h"
 #include "lib/base/escape.h"
-#include "lib/counters/meaning.h"
+#include "lib/counters/remedy.h"
 
 #define INDENT 2
 #define DURATION_SIZE 32
+#define AUX_FLAG_COUNTERS \
+	(1U << TV_PERF_AUX_TRUNCATED | 1U << TV_PERF_AUX_PARTIAL | 1U << TV_PERF_AUX_COLLISION)
 
 static const char *format_duration(char buf[static DURATION_SIZE], u64 seconds)
 {
@@ -23,31 +25,26 @@ static const char *format_duration(char buf[static DURATION_SIZE], u64 seconds)
 	return buf;
 }
 
-/* The AUX records of the same PMU and program, for a row that counts some of them; else 0. */
-static u64 denominator(const struct tv_counters *set, const struct tv_counter *row)
+/* One truncation among many records can cost most of a trace, so time is the better measure. */
+static void add_share(struct table *table, const struct tv_counters *set,
+		      const struct tv_counter *row)
 {
-	struct tv_counter key = *row;
-	const struct tv_counter *records;
+	const bool is_stop = tv_row_is_in(row, TV_STOP_COUNTERS);
+	double share = is_stop ? tv_counters_share_off(set, row) : TV_SHARE_UNKNOWN;
+	char whole[32] = "the time";
 
-	if (tv_source_of(row->domain, row->code) != TV_SOURCE_AUX || row->code == TV_CODE_OTHER ||
-	    !tv_is_finding(row->domain, row->code))
-		return 0;
-	key.code = TV_PERF_AUX_RECORDS;
-	snprintf(key.name, sizeof(key.name), "aux_records");
-	records = tv_counters_find(set, &key);
-	return records ? records->count : 0;
-}
+	if (share < 0 && tv_row_is_in(row, AUX_FLAG_COUNTERS)) {
+		const u64 records = tv_counters_beside(set, row, TV_PERF_AUX_RECORDS);
 
-static void add_share(struct table *table, u64 part, u64 whole)
-{
-	const double percent = whole ? 100.0 * (double)part / (double)whole : 0;
-
-	if (!whole)
+		share = records ? (double)row->count / (double)records : share;
+		snprintf(whole, sizeof(whole), "%llu", records);
+	}
+	if (share < 0)
 		table_text(table, "");
-	else if (percent < 0.1)
-		table_cell(table, "<0.1%% of %llu", whole);
+	else if (share < 0.001)
+		table_cell(table, "<0.1%% of %s", whole);
 	else
-		table_cell(table, "%.1f%% of %llu", percent, whole);
+		table_cell(table, "%.1f%% of %s", 100 * share, whole);
 }
 
 static void add_row(struct table *table, const struct tv_counters *set,
@@ -58,10 +55,11 @@ static void add_row(struct table *table, const struct tv_counters *set,
 	table_text(table, tv_domain_name(row->domain));
 	table_text(table, row->name);
 	table_text(table, row->pmu);
+	table_text(table, row->kind);
 	table_text(table, row->program);
 	table_text(table, row->function);
 	table_cell(table, "%llu", row->count);
-	add_share(table, row->count, denominator(set, row));
+	add_share(table, set, row);
 	if (row->last && set->time)
 		table_cell(table, "%s ago",
 			   format_duration(age, set->time > row->last ? set->time - row->last : 0));
@@ -69,7 +67,7 @@ static void add_row(struct table *table, const struct tv_counters *set,
 		table_text(table, "");
 }
 
-static void print_note(FILE *out, enum colour colour, const char *label, const char *text)
+void counters_print_note(FILE *out, enum colour colour, const char *label, const char *text)
 {
 	const char *escaped = tv_escaped(label);
 
@@ -78,78 +76,93 @@ static void print_note(FILE *out, enum colour colour, const char *label, const c
 	cli_wrap(out, 2 * INDENT, tv_escaped(text));
 }
 
-/* Rows of one code are neighbours, but their PMUs may call for different advice. */
-static void print_advice(FILE *out, const struct tv_counters *set)
+static bool is_shown(const struct tv_counter *row, enum shown_opens opens)
 {
-	const struct tv_counter *advised = NULL;
-	const char *last = NULL;
+	/* perf tries what the kernel may lack, and takes these for an answer. */
+	const bool is_probe = row->code == EINVAL || row->code == ENOENT ||
+			      row->code == EOPNOTSUPP || row->code == E2BIG;
+
+	return row->count && (row->domain != TV_DOMAIN_OPEN || opens >= OPENS_AS_CAUSE ||
+			      (opens == OPENS_REFUSED && !is_probe));
+}
+
+void counters_print_table(FILE *out, const struct tv_counters *set, enum shown_opens opens)
+{
+	static const char *const headings[] = {
+		"DOMAIN",   "COUNTER", "PMU",	"KIND",	     "PROGRAM",
+		"FUNCTION", ">COUNT",  "SHARE", "LAST SEEN", NULL,
+	};
+	struct table table;
+
+	table_begin(&table, headings);
+	tv_for_each_row(row, set) {
+		if (is_shown(row, opens))
+			add_row(&table, set, row);
+	}
+	table_end(&table, out, INDENT);
+}
+
+/* Rows of one code are neighbours, but their labels may call for different advice. */
+void counters_print_advice(FILE *out, const struct tv_counters *set, enum shown_opens opens,
+			   tv_counter_mask advised)
+{
+	char text[TV_REMEDY_SIZE], last[TV_REMEDY_SIZE] = "";
+	const char *last_name = NULL;
 
 	tv_for_each_row(row, set) {
-		const struct tv_meaning meaning = tv_meaning_of(row->domain, row->code, row->pmu);
+		const bool is_cause = row->domain == TV_DOMAIN_OPEN ?
+					      opens != OPENS_ALL && is_shown(row, opens) :
+					      tv_row_is_finding(row) && !tv_row_is_in(row, advised);
+		const char *advice = is_cause ? tv_remedy_for(set, row, text) : NULL;
 
-		if (!row->count || !meaning.advice || meaning.effect == TV_HARMLESS)
+		if (!advice || (last_name && !strcmp(last_name, row->name) && !strcmp(last, advice)))
 			continue;
-		if (last == meaning.advice && !strcmp(advised->name, row->name))
-			continue;
-		if (!last)
+		if (!last_name)
 			fputs("\nWhat to do:\n", out);
-		print_note(out, COLOUR_BAD, row->name, meaning.advice);
-		last = meaning.advice;
-		advised = row;
+		counters_print_note(out, COLOUR_BAD, row->name, advice);
+		snprintf(last, sizeof(last), "%s", advice);
+		last_name = row->name;
 	}
 }
 
-static void print_blind_spots(FILE *out, const struct tv_counters *set)
+void counters_print_blind_spots(FILE *out, const struct tv_counters *set)
 {
+	char text[TV_SHORTFALL_SIZE];
 	bool titled = false;
 
 	for (size_t i = 0; i < set->nr_sources; i++) {
-		const struct tv_source *source = &set->sources[i];
-		char missed[96];
-
-		if (source->active && !source->missed)
+		if (!tv_source_shortfall(&set->sources[i], text))
 			continue;
 		if (!titled)
 			fputs("\nNot watched, or not fully:\n", out);
 		titled = true;
-		snprintf(missed, sizeof(missed), "missed %llu times, so its counts may be low",
-			 source->missed);
-		print_note(out, COLOUR_WARN, source->name,
-			   source->active ? missed : source->reason);
+		counters_print_note(out, COLOUR_WARN, set->sources[i].name, text);
 	}
 }
 
 static void print_all_clear(FILE *out, const struct tv_counters *set)
 {
-	size_t nr_active = 0;
+	size_t nr_active = 0, nr_whole = 0;
+	char text[TV_SHORTFALL_SIZE];
 
-	for (size_t i = 0; i < set->nr_sources; i++)
+	for (size_t i = 0; i < set->nr_sources; i++) {
 		nr_active += set->sources[i].active;
-	if (nr_active == set->nr_sources)
+		nr_whole += !tv_source_shortfall(&set->sources[i], text);
+	}
+	if (nr_whole == set->nr_sources)
 		fprintf(out, "%*s%sNo loss was counted.%s\n", INDENT, "",
 			cli_colour(out, COLOUR_GOOD), cli_colour(out, COLOUR_NONE));
 	else if (nr_active)
 		fprintf(out, "%*sNo loss was counted in what was watched.\n", INDENT, "");
 }
 
-void counters_print(FILE *out, const struct tv_counters *set)
+void counters_print(FILE *out, const struct tv_counters *set, enum shown_opens opens)
 {
-	static const char *const headings[] = {
-		"DOMAIN", "COUNTER", "PMU",	  "PROGRAM", "FUNCTION",
-		">COUNT", "SHARE",   "LAST SEEN", NULL,
-	};
-	struct table table;
-
-	table_begin(&table, headings);
-	tv_for_each_row(row, set) {
-		if (row->count)
-			add_row(&table, set, row);
-	}
-	table_end(&table, out, INDENT);
+	counters_print_table(out, set, opens);
 	if (!tv_counters_have_finding(set))
 		print_all_clear(out, set);
-	print_advice(out, set);
-	print_blind_spots(out, set);
+	counters_print_advice(out, set, opens, 0);
+	counters_print_blind_spots(out, set);
 }
 
 void counters_print_heading(FILE *out, const struct tv_counters *set)
@@ -176,6 +189,12 @@ static void json_label(struct tv_json *json, const char *key, const char *text)
 		tv_json_string(json, key, text);
 }
 
+static void json_number(struct tv_json *json, const char *key, u64 number)
+{
+	if (number)
+		tv_json_u64(json, key, number);
+}
+
 static void json_source(struct tv_json *json, const struct tv_source *source)
 {
 	tv_json_object(json, NULL);
@@ -184,6 +203,7 @@ static void json_source(struct tv_json *json, const struct tv_source *source)
 	json_label(json, "method", source->method);
 	tv_json_string(json, "reason", source->active ? NULL : source->reason);
 	tv_json_u64(json, "missed", source->missed);
+	json_number(json, "unfollowed", source->unfollowed);
 	tv_json_object_end(json);
 }
 
@@ -195,11 +215,13 @@ static void json_row(struct tv_json *json, const struct tv_counter *row)
 	if (tv_code_is_public(row->domain, row->code))
 		tv_json_u64(json, "code", row->code);
 	json_label(json, "pmu", row->pmu);
+	json_label(json, "kind", row->kind);
 	json_label(json, "program", row->program);
 	json_label(json, "function", row->function);
 	tv_json_u64(json, "count", row->count);
-	if (row->last)
-		tv_json_u64(json, "last", row->last);
+	json_number(json, "last", row->last);
+	json_number(json, "ring", row->ring);
+	json_number(json, "aux", row->aux);
 	tv_json_object_end(json);
 }
 

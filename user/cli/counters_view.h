@@ -3,11 +3,29 @@
 #ifndef TV_CLI_COUNTERS_VIEW_H
 #define TV_CLI_COUNTERS_VIEW_H
 
+#include "cli/cli.h"
 #include "lib/base/json.h"
 #include "lib/counters/counters.h"
 
+/* Failed opens are no finding, but they may explain why a job did not record. */
+enum shown_opens {
+	OPENS_NONE,
+	OPENS_REFUSED, /* with advice, and without those that perf fails on purpose */
+	OPENS_AS_CAUSE, /* all, with advice */
+	OPENS_ALL,
+};
+
 /* A table of what is not zero, advice on each kind of loss, and the sources that fall short. */
-void counters_print(FILE *out, const struct tv_counters *set);
+void counters_print(FILE *out, const struct tv_counters *set, enum shown_opens opens);
+
+/* The same one by one. The counters in @advised have had their advice already. */
+void counters_print_table(FILE *out, const struct tv_counters *set, enum shown_opens opens);
+void counters_print_advice(FILE *out, const struct tv_counters *set, enum shown_opens opens,
+			   tv_counter_mask advised);
+void counters_print_blind_spots(FILE *out, const struct tv_counters *set);
+
+/* An entry of those last two lists. */
+void counters_print_note(FILE *out, enum colour colour, const char *label, const char *text);
 
 /* Adds "sources" and "counters" to the open object. */
 void counters_json(struct tv_json *json, const struct tv_counters *set);

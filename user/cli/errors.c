@@ -6,6 +6,7 @@
 
 #include "cli/commands.h"
 #include "cli/counters_view.h"
+#include "cli/terms.h"
 #include "lib/base/clock.h"
 #include "lib/counters/feed.h"
 #include "lib/counters/prometheus.h"
@@ -23,7 +24,8 @@ struct request {
 	s64 interval_ns;
 	u64 count; /* of intervals; 0 for no end */
 	enum output output;
-	bool check, by_program;
+	bool check, has_terms, by_program;
+	struct tv_judgement terms;
 };
 
 static enum tv_snapshot_file wanted_file(const struct request *req)
@@ -55,18 +57,21 @@ static void print_prometheus(const struct request *req, const struct tv_counters
 	tv_prometheus_write(stdout, set);
 }
 
-static int show(const struct request *req, const struct tv_counters *set)
+static void print(const struct request *req, const struct tv_counters *set,
+		  const struct tv_judgement *judgement)
 {
 	struct tv_json json = { .out = stdout };
 
 	switch (req->output) {
 	case OUTPUT_TABLE:
 		counters_print_heading(stdout, set);
-		counters_print(stdout, set);
+		counters_print(stdout, set, req->check ? OPENS_NONE : OPENS_ALL);
 		break;
 	case OUTPUT_JSON:
 		tv_json_object(&json, NULL);
 		counters_json_heading(&json, set);
+		if (req->check)
+			judgement_json(&json, judgement);
 		counters_json(&json, set);
 		tv_json_object_end(&json);
 		break;
@@ -78,11 +83,26 @@ static int show(const struct request *req, const struct tv_counters *set)
 		tv_snapshot_write(stdout, set, TV_FILE_SOURCES, 0);
 		break;
 	}
-	if (!req->check)
-		return EXIT_FINE;
-	if (tv_counters_have_finding(set))
-		return EXIT_FINDING;
-	return tv_counters_see_loss(set) ? EXIT_FINE : EXIT_CANNOT_TELL;
+}
+
+/* @gap says what the counts of @set do not cover, or is NULL. */
+static int show(const struct request *req, const struct tv_counters *set, const char *gap)
+{
+	struct tv_judgement judgement = req->terms;
+	enum tv_outcome outcome;
+
+	if (gap)
+		tv_judge_note(&judgement.failure, "%s", gap);
+	tv_judge_counters(&judgement, set, 0);
+	outcome = req->check ? tv_judgement_outcome(&judgement) : TV_PASS;
+	if (gap)
+		cli_warn("%s", gap);
+	print(req, set, &judgement);
+	if (outcome == TV_CANNOT_TELL && !gap)
+		cli_warn("cannot tell, as %s", tv_judgement_reason(&judgement));
+	if (outcome == TV_PASS && judgement.has_tolerated && req->output == OUTPUT_TABLE)
+		puts("\nThis loss is tolerated.");
+	return outcome;
 }
 
 /* Shows what @set has gained over @earlier, and leaves just that in it. */
@@ -90,15 +110,12 @@ static int show_since(const struct request *req, struct tv_counters *set,
 		      const struct tv_counters *earlier)
 {
 	struct tv_error err;
-	int status;
 
-	if (!strcasecmp(set->epoch, earlier->epoch))
-		return tv_counters_subtract(set, earlier, &err) ? cli_fail(&err) : show(req, set);
-
-	cli_warn(
-		"the counters have restarted in a new epoch: these are its totals, and what was lost before it is unknown");
-	status = show(req, set);
-	return req->check && status == EXIT_FINE ? EXIT_CANNOT_TELL : status;
+	if (strcasecmp(set->epoch, earlier->epoch) != 0)
+		return show(req, set,
+			    "the counters have restarted in a new epoch: these are its totals, and "
+			    "what was lost before it is unknown");
+	return tv_counters_subtract(set, earlier, &err) ? cli_fail(&err) : show(req, set, NULL);
 }
 
 static int read_once(const struct request *req, struct tv_counters *set, struct tv_error *err)
@@ -119,7 +136,7 @@ static int run_once(const struct request *req)
 	    read_once(req, &set, &err))
 		status = cli_fail(&err);
 	else
-		status = req->since ? show_since(req, &set, &earlier) : show(req, &set);
+		status = req->since ? show_since(req, &set, &earlier) : show(req, &set, NULL);
 	tv_counters_free(&earlier);
 	tv_counters_free(&set);
 	return status;
@@ -216,6 +233,12 @@ static int set_option(struct request *req, int option)
 					       optarg);
 		req->interval_ns = (s64)(seconds * TV_NS_PER_S);
 		return 0;
+	case OPTION_MAX_LOSS:
+	case OPTION_IGNORE:
+	case OPTION_ALLOW_UNWATCHED:
+		set_terms(&req->terms, option);
+		req->has_terms = true;
+		return 0;
 	default:
 		if (req->output && req->output != (enum output)option)
 			return cli_usage_error("choose one of --json, --prometheus and --save");
@@ -236,6 +259,7 @@ static int run_errors(int argc, char **argv)
 		{ "prometheus", no_argument, NULL, OUTPUT_PROMETHEUS },
 		{ "save", no_argument, NULL, OUTPUT_SNAPSHOT },
 		{ "since", required_argument, NULL, 's' },
+		WATCHING_OPTIONS,
 		{},
 	};
 	struct request req = { 0 };
@@ -251,6 +275,8 @@ static int run_errors(int argc, char **argv)
 		return cli_usage_error("unexpected argument '%s'", argv[optind]);
 	if (req.interval_ns && req.from)
 		return cli_usage_error("--interval watches this host, so it cannot go with --from");
+	if (req.has_terms && !req.check)
+		return cli_usage_error("--max-loss, --ignore and --allow-unwatched need --check");
 	if (req.count && !req.interval_ns)
 		return cli_usage_error("--count needs --interval");
 	if (totals_only && (req.interval_ns || req.since))
@@ -270,15 +296,16 @@ const struct command cmd_errors = {
 		"the module, --interval counts with BPF.\n"
 		"\n"
 		"Options:\n"
-		"  --by program  a row for each program\n"
-		"  --since FILE  only what was counted after this snapshot\n"
-		"  --interval S  what was counted in each S seconds, until interrupted\n"
-		"  --count N     stop after N intervals\n"
-		"  --from DIR    read a snapshot, a folder or a file, instead of this host\n"
-		"  --check       exit 1 on loss or errors; failed opens do not count\n"
-		"  --json        one JSON object a line\n"
-		"  --prometheus  Prometheus text, as from tracevetd\n"
-		"  --save        a snapshot, for --since and --from\n"
+		"  --by program       a row for each program\n"
+		"  --since FILE       only what was counted after this snapshot\n"
+		"  --interval S       what was counted in each S seconds, until interrupted\n"
+		"  --count N          stop after N intervals\n"
+		"  --from DIR         read a snapshot, a folder or a file, instead of this host\n"
+		"  --check            exit 1 on loss or errors, and 2 if some could go unseen\n"
+		WATCHING_HELP
+		"  --json             one JSON object a line\n"
+		"  --prometheus       Prometheus text, as from tracevetd\n"
+		"  --save             a snapshot, for --since and --from\n"
 		"\n"
 		"Examples:\n"
 		"  tracevet errors --by program\n"

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include <argz.h>
 #include <poll.h>
+#include <stdlib.h>
 
 #include "cli/commands.h"
-#include "cli/counters_view.h"
-#include "cli/run/job.h"
+#include "cli/run/result.h"
 #include "cli/run/watch.h"
-#include "lib/base/escape.h"
+#include "cli/terms.h"
 #include "lib/counters/module.h"
 
 struct run {
@@ -13,11 +14,16 @@ struct run {
 	bool json;
 	const char *output;
 	char **command;
+	char *named; /* the values of --scan, as an argz vector */
+	size_t named_size;
 
 	struct tv_feed kernel;
 	struct tv_error no_kernel; /* why there is no feed */
+	struct tv_recorders recorders;
+	struct tv_recordings recordings;
 	struct watch watch;
 	struct job job;
+	struct tv_judgement judgement;
 };
 
 static void parse_options(struct run *run, int argc, char **argv)
@@ -27,6 +33,8 @@ static void parse_options(struct run *run, int argc, char **argv)
 		{ "cuda", no_argument, NULL, 'c' },
 		{ "json", no_argument, NULL, 'j' },
 		{ "output", required_argument, NULL, 'o' },
+		{ "scan", required_argument, NULL, 's' },
+		WATCHING_OPTIONS,
 		{},
 	};
 	int opt;
@@ -38,8 +46,12 @@ static void parse_options(struct run *run, int argc, char **argv)
 			run->wanted |= TV_WANT_CUDART;
 		else if (opt == 'j')
 			run->json = true;
-		else
+		else if (opt == 'o')
 			run->output = optarg;
+		else if (opt != 's')
+			set_terms(&run->judgement, opt);
+		else if (!strcmp(optarg, "-") || argz_add(&run->named, &run->named_size, optarg))
+			exit(cli_usage_error("--scan takes a file or a folder, not '%s'", optarg));
 	}
 	run->command = argv + optind;
 }
@@ -66,21 +78,58 @@ static FILE *open_output(const char *path)
 	return stderr;
 }
 
-static void follow_job(struct run *run)
+static void serve(struct run *run, int timeout_ms)
 {
 	struct pollfd inputs[] = {
+		{ .fd = run->recorders.feed ? run->recorders.events : -1, .events = POLLIN },
 		{ .fd = run->job.events, .events = POLLIN },
 		{ .fd = run->watch.is_active ? run->watch.events : -1, .events = POLLIN },
 	};
 
+	if (run->job.has_ended || poll(inputs, ARRAY_SIZE(inputs), timeout_ms) <= 0)
+		return;
+	if (inputs[0].revents)
+		tv_recorders_step(&run->recorders);
+	if (inputs[1].revents)
+		job_step(&run->job);
+	if (inputs[2].revents)
+		watch_step(&run->watch);
+}
+
+/* The job must not have to wait for a scan, nor a new recorder come and go during one. */
+static void serve_meanwhile(void *run, u64 done __attribute__((unused)),
+			    u64 size __attribute__((unused)))
+{
+	serve(run, 0);
+}
+
+static bool scan_next_recorder(struct run *run)
+{
+	struct tv_job_recorder *recorder = tv_recorders_next(&run->recorders);
+
+	if (!recorder)
+		return false;
+	tv_recordings_add_recorder(&run->recordings, recorder, &run->recorders.began);
+	tv_recorder_free(recorder);
+	return true;
+}
+
+/* A recording is scanned as soon as it is whole, so that it is not kept from the job for long. */
+static void follow_job(struct run *run)
+{
+	struct tv_scan_options *options = &run->recordings.options;
+
+	*options = tv_scan_defaults();
+	options->nr_threads = 1;
+	options->progress = serve_meanwhile;
+	options->context = run;
 	while (!run->job.has_ended) {
-		if (poll(inputs, ARRAY_SIZE(inputs), -1) < 0)
-			continue;
-		if (inputs[0].revents)
-			job_step(&run->job);
-		if (inputs[1].revents)
-			watch_step(&run->watch);
+		serve(run, run->recorders.ended ? 0 : -1);
+		if (!run->job.has_ended)
+			scan_next_recorder(run);
 	}
+	tv_recorders_end(&run->recorders);
+	*options = tv_scan_defaults();
 }
 
 /* Only this process knows these counts, and only here does it pass them on. */
@@ -101,67 +150,96 @@ static void report_to_module(struct tv_counters *set)
 	}
 }
 
-/* Returns false if counts that should be there are not; @set then has the reason as a source. */
-static bool collect(struct run *run, struct tv_counters *set)
+/* --ipt and --cuda need no kernel counts, unless the job turns out to record as well. */
+static void read_kernel(struct run *run, struct tv_counters *set)
 {
-	bool complete = true;
+	if (run->kernel.state && tv_feed_read(&run->kernel, set, &run->no_kernel)) {
+		tv_judge_note(&run->judgement.failure, "the kernel's counts could not be read: %s",
+			      run->no_kernel.text);
+		tv_counters_free(set);
+	}
+	if (!set->nr_sources)
+		tv_counters_add_source(set, "kernel", NULL, run->no_kernel.text);
+	for (size_t i = 0; i < set->nr_sources; i++)
+		set->sources[i].is_aside = run->wanted && !run->recorders.count;
+}
+
+static void collect(struct run *run, struct tv_counters *set)
+{
 	struct tv_error err;
 
-	if (run->kernel.state)
-		complete = !tv_feed_read(&run->kernel, set, &run->no_kernel);
-	if (!run->kernel.state || !complete)
-		tv_counters_add_source(set, "kernel", NULL, run->no_kernel.text);
+	read_kernel(run, set);
 	if (watch_read(&run->watch, set, &err)) {
+		tv_judge_note(&run->judgement.failure, "%s", err.text);
 		tv_counters_add_source(set, "libraries", NULL, err.text);
-		complete = false;
 	}
 	tv_counters_merge(set);
 	report_to_module(set);
-	return complete;
+	while (scan_next_recorder(run))
+		;
+	for (const char *path = NULL; (path = argz_next(run->named, run->named_size, path));)
+		tv_recordings_add_named(&run->recordings, path);
+	if (run->recorders.is_out_of_memory)
+		tv_judge_note(&run->judgement.failure, "there was no memory to follow a recorder");
 }
 
-static void print_json(FILE *out, const struct job *job, const struct tv_counters *set)
+static s64 nr_watched(const struct run *run, enum tv_contents_wanted option, enum tv_domain domain)
 {
-	struct tv_json json = { .out = out };
-
-	tv_json_object(&json, NULL);
-	tv_json_u64(&json, "status", job->status);
-	if (job->signal)
-		tv_json_u64(&json, "signal", job->signal);
-	tv_json_bool(&json, "finding", tv_counters_have_finding(set));
-	counters_json(&json, set);
-	tv_json_object_end(&json);
+	return run->wanted & option ? (s64)watch_nr_processes(&run->watch, domain) : -1;
 }
 
-static void print_text(FILE *out, const struct run *run, const struct tv_counters *set)
+static void judge(struct run *run, struct result *result)
 {
-	fprintf(out, "tracevet: %s ", tv_escaped(run->command[0]));
-	if (run->job.signal)
-		fprintf(out, "was ended by signal %d (%s)\n", run->job.signal,
-			strsignal(run->job.signal));
-	else
-		fprintf(out, "exited with status %d\n", run->job.status);
-	counters_print(out, set);
+	collect(run, &result->counters);
+	result->told = tv_recordings_judge_counters(&run->recordings, &result->counters);
+	result->nr_recorders = run->recorders.count;
+	result->nr_decoders = nr_watched(run, TV_WANT_LIBIPT, TV_DOMAIN_IPT);
+	result->nr_cuda_users = nr_watched(run, TV_WANT_CUDART, TV_DOMAIN_CUDA);
+	result->lacks_recorder = !run->wanted && !result->nr_recorders && !*run->judgement.gap.text;
+	if (result->lacks_recorder)
+		tv_judge_note(&run->judgement.gap, "no recorder was seen in it");
 }
 
 static int conclude(struct run *run, FILE *out)
 {
-	struct tv_counters set = { 0 };
-	int status = collect(run, &set) ? EXIT_FINE : EXIT_CANNOT_TELL;
+	struct result result = {
+		.command = run->command[0],
+		.job = &run->job,
+		.judgement = &run->judgement,
+		.recordings = &run->recordings,
+	};
 
-	if (tv_counters_have_finding(&set))
-		status = EXIT_FINDING;
+	judge(run, &result);
 	if (run->json)
-		print_json(out, &run->job, &set);
+		result_json(out, &result);
 	else
-		print_text(out, run, &set);
-	tv_counters_free(&set);
+		result_print(out, &result);
+	tv_counters_free(&result.counters);
+	tv_recordings_free(&run->recordings);
 	if (fflush(out) || ferror(out)) {
+		tv_judge_note(&run->judgement.failure, "cannot write the result: %m");
 		cli_warn("cannot write the result: %m");
 		clearerr(out);
-		status = status ? status : EXIT_CANNOT_TELL;
 	}
-	return run->job.status ? run->job.status : status;
+	return run->job.status ?: (int)tv_judgement_outcome(&run->judgement);
+}
+
+/* Returns whether the kernel would tell of any loss. If not, no_kernel says why. */
+static bool open_kernel(struct run *run)
+{
+	struct tv_counters set = { 0 };
+	bool sees_loss;
+
+	if (tv_feed_open(&run->kernel, TV_FEED_MODULE | TV_FEED_BPF | TV_FEED_JOB | TV_FEED_PROGRAMS,
+			 &run->no_kernel) ||
+	    tv_recorders_open(&run->recorders, &run->kernel, &run->no_kernel)) {
+		tv_feed_close(&run->kernel);
+		return false;
+	}
+	sees_loss = !tv_feed_read(&run->kernel, &set, &run->no_kernel) &&
+		    !tv_counters_check_loss_watched(&set, &run->no_kernel);
+	tv_counters_free(&set);
+	return sees_loss || run->judgement.allow_unwatched;
 }
 
 static int run_job(struct run *run)
@@ -169,7 +247,7 @@ static int run_job(struct run *run)
 	struct tv_error err;
 	FILE *out;
 
-	if (!run->kernel.state && !run->watch.is_active)
+	if (!open_kernel(run) && !run->watch.is_active && !run->named)
 		return refuse(run);
 	out = open_output(run->output);
 	if (!out) {
@@ -193,12 +271,14 @@ static int run_main(int argc, char **argv)
 	if (!run.command[0])
 		return cli_usage_error("no command to run");
 	watch_open(&run.watch, run.wanted);
-	tv_feed_open(&run.kernel, TV_FEED_MODULE | TV_FEED_BPF | TV_FEED_JOB | TV_FEED_PROGRAMS,
-		     &run.no_kernel);
+	run.recordings.judgement = &run.judgement;
+	run.recordings.has_named = run.named;
 	status = run_job(&run);
 	/* First, because closing the feed may fork, and no other process may hold the probes. */
 	watch_close(&run.watch);
 	tv_feed_close(&run.kernel);
+	free(run.named);
+	job_share_fate(&run.job);
 	return status;
 }
 
@@ -207,16 +287,19 @@ const struct command cmd_run = {
 	.summary = "run a command, and fail it if it loses trace data",
 	.help = "Usage: tracevet run [OPTION]... [--] COMMAND [ARGUMENT]...\n"
 		"\n"
-		"Runs COMMAND unchanged, then tells on stderr what it and its descendants lost.\n"
-		"Exits with COMMAND's status if that is not 0, and else with 1 on a finding.\n"
+		"Runs COMMAND unchanged, scans what its perf recorded, and tells on stderr what\n"
+		"it and its descendants lost. Exits with COMMAND's status if that is not 0, with\n"
+		"1 on a finding, and with 2 if nothing recorded or something went unwatched.\n"
 		"The kernel's counts need the module, or root for BPF. With nothing to watch,\n"
 		"it exits 2 and does not start COMMAND.\n"
 		"\n"
 		"Options:\n"
-		"  --ipt          also count libipt's errors and overflow events\n"
-		"  --cuda         also count failing CUDA runtime calls (needs root)\n"
-		"  --output FILE  write the result to FILE, or to stdout for -\n"
-		"  --json         write it as one JSON object\n"
+		"  --ipt              also count libipt's errors and overflow events\n"
+		"  --cuda             also count failing CUDA runtime calls (needs root)\n"
+		"  --scan FILE        also scan this recording or folder; repeatable\n"
+		WATCHING_HELP
+		"  --output FILE      write the result to FILE, or to stdout for -\n"
+		"  --json             write it as one JSON object\n"
 		"\n"
 		"Examples:\n"
 		"  tracevet run -- perf record -e intel_pt//u ./job\n"

@@ -1,21 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-#include <sched.h>
 #include <stdlib.h>
-#include <sys/param.h>
 #include <unistd.h>
 
 #include <tracevet/number.h>
 
 #include "cli/commands.h"
 #include "cli/scan/view.h"
+#include "cli/terms.h"
 #include "lib/base/clock.h"
 #include "lib/base/escape.h"
 #include "lib/counters/module.h"
 #include "lib/pt/pool.h"
 #include "lib/scan/folder.h"
 
-#define DEFAULT_MAX_THREADS 8 /* by then, memory is the limit */
-#define TEXT_FINDINGS 10
 #define JSON_FINDINGS 10000
 #define MAX_FINDINGS 1000000
 
@@ -24,12 +21,12 @@
 
 struct request {
 	struct tv_scan_options options;
-	struct tv_tolerance tolerance;
+	struct tv_judgement judgement;
 	bool json, report, verbose, several;
 	s64 progress_due; /* in ms */
 	bool progress_shown;
 
-	enum exit_status worst;
+	bool has_failed; /* to read a file, or to report on it */
 	u64 nr_verdicts[TV_NR_VERDICTS], nr_tolerated, nr_refused;
 };
 
@@ -62,21 +59,23 @@ static int report(const struct tv_causes *causes, struct tv_error *err)
 static void refuse(struct request *request, const char *path, const struct tv_error *err)
 {
 	if (request->json)
-		scan_json_refusal(path, err);
+		scan_json_refusal(&(struct tv_json){ .out = stdout }, path, err);
 	else if (request->several)
 		printf("%s: refused\n", tv_escaped(path));
 	request->nr_refused++;
-	request->worst = cli_fail(err);
+	request->has_failed = cli_fail(err);
 }
 
 static void show(const struct request *request, const char *path, const struct tv_scan *scan)
 {
+	const struct tv_tolerance *tolerance = &request->judgement.tolerance;
+
 	if (request->json) {
-		scan_json(path, scan, &request->tolerance);
+		scan_json(&(struct tv_json){ .out = stdout }, path, scan, tolerance);
 	} else if (request->several && !request->verbose) {
-		scan_print_line(path, scan, &request->tolerance);
+		scan_print_line(stdout, path, scan, tolerance);
 	} else {
-		scan_print(path, scan, &request->tolerance);
+		scan_print(path, scan, tolerance);
 		if (request->several)
 			putchar('\n');
 	}
@@ -100,12 +99,10 @@ static void scan_one(struct request *request, const char *path)
 	}
 	show(request, path, &scan);
 	request->nr_verdicts[scan.verdict]++;
-	if (tv_causes_objection(&scan.causes, &request->tolerance))
-		request->worst = MAX(request->worst, EXIT_FINDING);
-	else if (scan.verdict != TV_CLEAN)
+	if (tv_judge_causes(&request->judgement, &scan.causes, path) && scan.verdict != TV_CLEAN)
 		request->nr_tolerated++;
 	if (request->report && report(&scan.causes, &err))
-		request->worst = cli_fail(&err);
+		request->has_failed = cli_fail(&err);
 	tv_scan_free(&scan);
 }
 
@@ -161,30 +158,18 @@ static enum tv_pt_isa isa_option(void)
 	exit(cli_usage_error("--isa takes scalar, portable, avx2 or avx512, not '%s'", optarg));
 }
 
-static unsigned int default_threads(void)
-{
-	cpu_set_t cpus;
-
-	/* The call fails only where there are more CPUs than a cpu_set_t holds. */
-	if (sched_getaffinity(0, sizeof(cpus), &cpus))
-		return DEFAULT_MAX_THREADS;
-	return MIN(CPU_COUNT(&cpus), DEFAULT_MAX_THREADS);
-}
-
 static void parse_options(struct request *request, int argc, char **argv)
 {
 	static const struct option options[] = {
 		{ "json", no_argument, NULL, 'j' },
 		{ "report", no_argument, NULL, 'r' },
-		{ "max-loss", required_argument, NULL, 'm' },
-		{ "ignore", required_argument, NULL, 'g' },
+		TOLERANCE_OPTIONS,
 		{ "verbose", no_argument, NULL, 'v' },
 		{ "findings", required_argument, NULL, 'f' },
 		{ "threads", required_argument, NULL, 't' },
 		{ "isa", required_argument, NULL, 'i' },
 		{},
 	};
-	struct tv_error err;
 	s64 findings = -1;
 	int opt;
 
@@ -195,10 +180,6 @@ static void parse_options(struct request *request, int argc, char **argv)
 			request->report = true;
 		else if (opt == 'v')
 			request->verbose = true;
-		else if (opt == 'm' && tv_tolerate_share(&request->tolerance, optarg, &err))
-			exit(cli_usage_error("--max-loss takes %s", err.text));
-		else if (opt == 'g' && tv_tolerate_names(&request->tolerance, optarg, &err))
-			exit(cli_usage_error("--ignore takes %s", err.text));
 		else if (opt == 'f')
 			findings = number_option("--findings", 0, MAX_FINDINGS);
 		else if (opt == 't')
@@ -206,22 +187,20 @@ static void parse_options(struct request *request, int argc, char **argv)
 				number_option("--threads", 1, TV_PT_MAX_THREADS);
 		else if (opt == 'i')
 			request->options.isa = isa_option();
+		else
+			set_terms(&request->judgement, opt);
 	}
-	if (findings < 0)
-		findings = request->json ? JSON_FINDINGS : TEXT_FINDINGS;
-	request->options.max_findings = findings;
+	if (findings >= 0 || request->json)
+		request->options.max_findings = findings < 0 ? JSON_FINDINGS : findings;
 }
 
 static int run(int argc, char **argv)
 {
-	struct request request = {
-		.options.isa = tv_pt_best_isa(),
-		.options.nr_threads = default_threads(),
-		.options.context = &request,
-		.options.progress = isatty(STDERR_FILENO) ? show_progress : NULL,
-	};
+	struct request request = { .options = tv_scan_defaults() };
 	struct tv_folder_walk walk = { .visit = visit, .context = &request };
 
+	request.options.context = &request;
+	request.options.progress = isatty(STDERR_FILENO) ? show_progress : NULL;
 	parse_options(&request, argc, argv);
 	if (optind == argc)
 		return cli_usage_error("name a recording, or - for standard input");
@@ -234,7 +213,7 @@ static int run(int argc, char **argv)
 	}
 	if (request.several && !request.json)
 		print_tally(&request, walk.nr_passed_over);
-	return request.worst;
+	return request.has_failed ? TV_CANNOT_TELL : tv_judgement_outcome(&request.judgement);
 }
 
 const struct command cmd_scan = {

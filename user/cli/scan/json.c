@@ -188,51 +188,47 @@ static void put_notes(struct tv_json *json, const char *key, const struct tv_sca
 	tv_json_array_end(json);
 }
 
-void scan_json_refusal(const char *path, const struct tv_error *err)
+void scan_json_refusal(struct tv_json *json, const char *path, const struct tv_error *err)
 {
-	struct tv_json json = { .out = stdout };
-
-	tv_json_object(&json, NULL);
-	tv_json_string(&json, "file", path);
-	tv_json_null(&json, "verdict");
-	tv_json_bool(&json, "passed", false);
-	tv_json_string(&json, "error", err->text);
-	tv_json_object_end(&json);
+	tv_json_object(json, NULL);
+	tv_json_string(json, "file", path);
+	tv_json_null(json, "verdict");
+	tv_json_bool(json, "passed", false);
+	tv_json_string(json, "error", err->text);
+	tv_json_object_end(json);
 }
 
-void scan_json(const char *path, const struct tv_scan *scan, const struct tv_tolerance *tolerance)
+void scan_json(struct tv_json *json, const char *path, const struct tv_scan *scan, const struct tv_tolerance *tolerance)
 {
-	struct tv_json json = { .out = stdout };
-
-	tv_json_object(&json, NULL);
-	tv_json_string(&json, "file", path);
-	tv_json_string(&json, "verdict", tv_verdict_name(scan->verdict));
-	tv_json_bool(&json, "passed", !tv_causes_objection(&scan->causes, tolerance));
-	put_share(&json, "loss", scan->loss);
-	put_causes(&json, &scan->causes);
-	put_notes(&json, "unchecked", &scan->unchecked);
-	put_notes(&json, "warnings", &scan->warnings);
-	tv_json_string(&json, "next_command", scan->next_command);
-	put_text(&json, "next_sysctl", scan->next_sysctl);
-	tv_json_string(&json, "format", scan_format(scan));
-	tv_json_u64(&json, "size", scan->size);
+	tv_json_object(json, NULL);
+	tv_json_string(json, "file", path);
+	tv_json_string(json, "verdict", tv_verdict_name(scan->verdict));
+	tv_json_bool(json, "passed", !tv_causes_objection(&scan->causes, tolerance));
+	put_share(json, "loss", scan->loss);
+	put_causes(json, &scan->causes);
+	put_notes(json, "unchecked", &scan->unchecked);
+	put_notes(json, "warnings", &scan->warnings);
+	tv_json_string(json, "next_command", scan->next_command);
+	put_text(json, "next_sysctl", scan->next_sysctl);
+	tv_json_string(json, "format", scan_format(scan));
+	tv_json_u64(json, "size", scan->size);
 	if (scan->is_perf) {
-		tv_json_object(&json, "perf");
-		put_perf(&json, &scan->total);
-		tv_json_object_end(&json);
-		tv_json_u64(&json, "filtered_samples", scan->filtered_samples);
-		tv_json_bool(&json, "compressed", scan->info.compressed);
-		tv_json_bool(&json, "aux_samples",
+		tv_json_object(json, "perf");
+		put_perf(json, &scan->total);
+		tv_json_object_end(json);
+		tv_json_u64(json, "filtered_samples", scan->filtered_samples);
+		tv_json_bool(json, "compressed", scan->info.compressed);
+		tv_json_bool(json, "aux_samples",
 			     scan->info.events.sample_types & PERF_SAMPLE_AUX);
-		put_damage(&json, &scan->info.damage);
-		put_recorder(&json, scan);
-		put_rows(&json, scan);
+		put_damage(json, &scan->info.damage);
+		put_recorder(json, scan);
+		put_rows(json, scan);
 	}
 	if (scan->aux_format || scan->total.aux_announced)
-		put_trace(&json, scan);
+		put_trace(json, scan);
 	if (scan->has_pt) {
-		put_pt(&json, &scan->pt);
-		put_findings(&json, scan);
+		put_pt(json, &scan->pt);
+		put_findings(json, scan);
 	}
-	tv_json_object_end(&json);
+	tv_json_object_end(json);
 }

@@ -241,5 +241,5 @@ void scan_print(const char *path, const struct tv_scan *scan, const struct tv_to
 		print_rows(scan);
 	if (scan->nr_findings)
 		print_findings(scan);
-	scan_print_causes(scan);
+	scan_print_causes(stdout, scan);
 }

@@ -7,13 +7,13 @@
 
 #define CAUSE_INDENT (SCAN_INDENT + 3)
 
-static void print_verdict(const char *path, enum tv_verdict verdict)
+static void print_verdict(FILE *out, const char *path, enum tv_verdict verdict)
 {
 	static const enum colour colours[TV_NR_VERDICTS] = { COLOUR_GOOD, COLOUR_WARN, COLOUR_WARN,
 							     COLOUR_BAD };
 
-	printf("%s: %s%s%s", tv_escaped(path), cli_colour(stdout, colours[verdict]),
-	       tv_verdict_name(verdict), cli_colour(stdout, COLOUR_NONE));
+	fprintf(out, "%s: %s%s%s", tv_escaped(path), cli_colour(out, colours[verdict]),
+	       tv_verdict_name(verdict), cli_colour(out, COLOUR_NONE));
 }
 
 /* With two decimals, as perf gives it, or as many as it takes to show that there is any. */
@@ -60,7 +60,7 @@ void scan_print_verdict(const char *path, const struct tv_scan *scan,
 	const struct tv_perf_damage *damage = &scan->info.damage;
 	char text[256];
 
-	print_verdict(path, scan->verdict);
+	print_verdict(stdout, path, scan->verdict);
 	putchar('\n');
 	if (*damage->text) {
 		snprintf(text, sizeof(text), "%s%soffset %llu: %s.", damage->part,
@@ -77,59 +77,59 @@ static bool has_count(const struct tv_cause *cause)
 	return cause->kind != TV_CAUSE_BAD_FILE && cause->verdict != TV_EMPTY;
 }
 
-static void print_name(const struct tv_cause *cause, const char *separator)
+static void print_name(FILE *out, const struct tv_cause *cause, const char *separator)
 {
 	if (cause->kind == TV_CAUSE_ITRACE && cause->code != TV_CODE_OTHER)
-		fputs("itrace ", stdout);
-	fputs(cause->name, stdout);
+		fputs("itrace ", out);
+	fputs(cause->name, out);
 	if (has_count(cause))
-		printf("%s%llu", separator, cause->count);
+		fprintf(out, "%s%llu", separator, cause->count);
 }
 
-void scan_print_causes(const struct tv_scan *scan)
+void scan_print_causes(FILE *out, const struct tv_scan *scan)
 {
 	tv_for_each_cause(cause, &scan->causes) {
 		char text[1024];
 
-		printf("\n%*s%s%c  ", SCAN_INDENT, "", cli_colour(stdout, COLOUR_BOLD),
+		fprintf(out, "\n%*s%s%c  ", SCAN_INDENT, "", cli_colour(out, COLOUR_BOLD),
 		       cause->letter ?: '-');
-		print_name(cause, ": ");
-		printf("%s\n%*s", cli_colour(stdout, COLOUR_NONE), CAUSE_INDENT, "");
+		print_name(out, cause, ": ");
+		fprintf(out, "%s\n%*s", cli_colour(out, COLOUR_NONE), CAUSE_INDENT, "");
 		snprintf(text, sizeof(text), "%s %s", cause->meaning, cause->advice);
-		cli_wrap(stdout, CAUSE_INDENT, text);
+		cli_wrap(out, CAUSE_INDENT, text);
 	}
 	/* These are quoted already, and a broken line could not be pasted. */
 	if (scan->next_command)
-		printf("\n%*sRun next:\n%*s%s\n", SCAN_INDENT, "", CAUSE_INDENT, "",
+		fprintf(out, "\n%*sRun next:\n%*s%s\n", SCAN_INDENT, "", CAUSE_INDENT, "",
 		       scan->next_command);
 	if (*scan->next_sysctl)
-		printf("%*sIf perf cannot map that much for an ordinary user, first run:\n%*s%s\n",
+		fprintf(out, "%*sIf perf cannot map that much for an ordinary user, first run:\n%*s%s\n",
 		       SCAN_INDENT, "", CAUSE_INDENT, "", scan->next_sysctl);
 }
 
-static void print_subjects(const char *label, const struct tv_scan_notes *notes)
+static void print_subjects(FILE *out, const char *label, const struct tv_scan_notes *notes)
 {
 	for (unsigned int i = 0; i < notes->count; i++)
-		printf("%s%s", i ? ", " : label, notes->note[i].subject);
+		fprintf(out, "%s%s", i ? ", " : label, notes->note[i].subject);
 }
 
-void scan_print_line(const char *path, const struct tv_scan *scan,
+void scan_print_line(FILE *out, const char *path, const struct tv_scan *scan,
 		     const struct tv_tolerance *tolerance)
 {
 	char number[32];
 
-	print_verdict(path, scan->verdict);
+	print_verdict(out, path, scan->verdict);
 	if (scan->loss > 0)
-		printf(", %s lost", percent(number, scan->loss));
+		fprintf(out, ", %s lost", percent(number, scan->loss));
 	if (is_tolerated(scan, tolerance))
-		fputs(", tolerated", stdout);
+		fputs(", tolerated", out);
 	tv_for_each_cause(cause, &scan->causes) {
-		fputs(cause == scan->causes.cause ? " (" : ", ", stdout);
-		print_name(cause, " ");
+		fputs(cause == scan->causes.cause ? " (" : ", ", out);
+		print_name(out, cause, " ");
 	}
 	if (scan->causes.count)
-		putchar(')');
-	print_subjects("; warnings: ", &scan->warnings);
-	print_subjects("; unchecked: ", &scan->unchecked);
-	putchar('\n');
+		putc(')', out);
+	print_subjects(out, "; warnings: ", &scan->warnings);
+	print_subjects(out, "; unchecked: ", &scan->unchecked);
+	putc('\n', out);
 }

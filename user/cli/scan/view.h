@@ -5,20 +5,21 @@
 
 #include <tracevet/cpuid.h>
 
+#include "lib/base/json.h"
 #include "lib/cpu/cpus.h"
 #include "lib/scan/scan.h"
 
 /* The whole report, and the one line that stands for it among many. */
 void scan_print(const char *path, const struct tv_scan *scan, const struct tv_tolerance *tolerance);
-void scan_print_line(const char *path, const struct tv_scan *scan,
+void scan_print_line(FILE *out, const char *path, const struct tv_scan *scan,
 		     const struct tv_tolerance *tolerance);
-void scan_json(const char *path, const struct tv_scan *scan, const struct tv_tolerance *tolerance);
-void scan_json_refusal(const char *path, const struct tv_error *err);
+void scan_json(struct tv_json *json, const char *path, const struct tv_scan *scan, const struct tv_tolerance *tolerance);
+void scan_json_refusal(struct tv_json *json, const char *path, const struct tv_error *err);
 
 /* What comes before and after the report's counts. */
 void scan_print_verdict(const char *path, const struct tv_scan *scan,
 			const struct tv_tolerance *tolerance);
-void scan_print_causes(const struct tv_scan *scan);
+void scan_print_causes(FILE *out, const struct tv_scan *scan);
 
 #define SCAN_INDENT 2
 

@@ -22,4 +22,9 @@ static inline s64 tv_clock_ms(void)
 	return tv_clock_ns() / 1000000;
 }
 
+static inline bool tv_is_older(const struct timespec *a, const struct timespec *b)
+{
+	return a->tv_sec != b->tv_sec ? a->tv_sec < b->tv_sec : a->tv_nsec < b->tv_nsec;
+}
+
 #endif

@@ -213,21 +213,63 @@ int tv_counters_check_watched(const struct tv_counters *set, struct tv_error *er
 		       0;
 }
 
-bool tv_counters_see_loss(const struct tv_counters *set)
+int tv_counters_check_loss_watched(const struct tv_counters *set, struct tv_error *err)
 {
 	for (u32 code = 0; code < TV_NR_PERF_COUNTERS; code++) {
 		if (tv_counters_watch(set, TV_DOMAIN_PERF, code))
-			return true;
+			return 0;
 	}
-	return !set->nr_sources;
+	return tv_fail(err, "%s", set->sources[0].reason);
+}
+
+bool tv_row_is_finding(const struct tv_counter *row)
+{
+	return row->count && tv_meaning_of(row->domain, row->code, row->pmu).effect != TV_HARMLESS;
 }
 
 bool tv_counters_have_finding(const struct tv_counters *set)
 {
 	tv_for_each_row(row, set) {
-		if (row->count &&
-		    tv_meaning_of(row->domain, row->code, row->pmu).effect != TV_HARMLESS)
+		if (tv_row_is_finding(row))
 			return true;
 	}
 	return false;
+}
+
+u64 tv_counters_beside(const struct tv_counters *set, const struct tv_counter *row, u32 code)
+{
+	struct tv_counter key = *row;
+	const struct tv_counter *found;
+
+	key.code = code;
+	snprintf(key.name, sizeof(key.name), "%s", tv_counter_name(TV_DOMAIN_PERF, code));
+	found = tv_counters_find(set, &key);
+	return found ? found->count : 0;
+}
+
+double tv_counters_share_off(const struct tv_counters *set, const struct tv_counter *row)
+{
+	const double off = tv_counters_beside(set, row, TV_PERF_AUX_OFF_MS);
+	const double on = tv_counters_beside(set, row, TV_PERF_AUX_ON_MS);
+
+	if (!off && !on)
+		return TV_SHARE_UNKNOWN;
+	/* A stop of less than a millisecond is still one. */
+	return off ? off / (off + on) : 1 / (1 + on);
+}
+
+const char *tv_source_shortfall(const struct tv_source *source, char text[static TV_SHORTFALL_SIZE])
+{
+	if (!source->active)
+		snprintf(text, TV_SHORTFALL_SIZE, "%s", source->reason);
+	else if (source->missed)
+		snprintf(text, TV_SHORTFALL_SIZE, "missed %llu times, so its counts may be low",
+			 source->missed);
+	else if (source->unfollowed)
+		snprintf(text, TV_SHORTFALL_SIZE,
+			 "about %llu open events were not being followed, so its counts may be low",
+			 source->unfollowed);
+	else
+		return NULL;
+	return text;
 }

@@ -92,9 +92,36 @@ u64 tv_counters_total(const struct tv_counters *set, enum tv_domain domain, u32 
 /* Fails, with a source's reason, if @set lists sources and none of them is active. */
 int tv_counters_check_watched(const struct tv_counters *set, struct tv_error *err);
 
-/* False if @set lists sources and no hook that would see the kernel lose data is active. */
-bool tv_counters_see_loss(const struct tv_counters *set);
+/* The same, if no source that would see the kernel lose data is active. */
+int tv_counters_check_loss_watched(const struct tv_counters *set, struct tv_error *err);
 
+/* Whether @row has a count that is loss or an error on its PMU. */
+bool tv_row_is_finding(const struct tv_counter *row);
 bool tv_counters_have_finding(const struct tv_counters *set);
+
+/* A bit for each perf counter. */
+typedef u32 tv_counter_mask;
+
+/* Two measures of one loss. */
+#define TV_STOP_COUNTERS (1U << TV_PERF_AUX_TRUNCATED | 1U << TV_PERF_AUX_OFF_MS)
+
+static inline bool tv_row_is_in(const struct tv_counter *row, tv_counter_mask mask)
+{
+	return row->domain == TV_DOMAIN_PERF && row->code < TV_NR_PERF_COUNTERS &&
+	       mask >> row->code & 1;
+}
+
+/* The count of another perf counter that has the labels of @row, in a merged @set. */
+u64 tv_counters_beside(const struct tv_counters *set, const struct tv_counter *row, u32 code);
+
+#define TV_SHARE_UNKNOWN (-1.0)
+
+/* The share of time for which the truncated buffers with the labels of @row were not tracing. */
+double tv_counters_share_off(const struct tv_counters *set, const struct tv_counter *row);
+
+#define TV_SHORTFALL_SIZE 256
+
+/* Says in @text, and returns, why the counts of @source may be low. Returns NULL if they are not. */
+const char *tv_source_shortfall(const struct tv_source *source, char text[static TV_SHORTFALL_SIZE]);
 
 #endif

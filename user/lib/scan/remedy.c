@@ -13,13 +13,10 @@
 #include <sys/param.h>
 
 #include "lib/base/append.h"
+#include "lib/counters/buffers.h"
 #include "lib/perfdata/command.h"
 #include "lib/scan/scanner.h"
 
-#define KIB 1024ULL
-#define MIB (KIB << 10)
-
-#define MAX_RING (256 * MIB) /* for each CPU, and all of it locked in memory */
 #define CHEAP_AUX (2 * MIB)
 #define SMALL_RECORD 64
 
@@ -29,13 +26,11 @@
 #define AMPLE_RING (4 * MIB)
 #define AMPLE_AUX (64 * MIB)
 
-/* perf's and the kernel's defaults. */
-#define PERF_RING (512 * KIB)
+/* The recorders' defaults. */
 #define PERF_USER_AUX (128 * KIB)
 #define PERF_SCHED_PAGES 1024
 #define SIMPLEPERF_PAGES 1024
 #define SIMPLEPERF_AUX (4 * MIB)
-#define MLOCK_KIB 516
 
 struct remedy {
 	struct tv_scanner *scanner;
@@ -60,10 +55,6 @@ static void begin_advice(struct remedy *remedy, struct tv_cause *cause)
 	remedy->cause = cause;
 	*cause->advice = '\0';
 }
-
-/* A power of two, as perf's -m takes it. */
-#define SIZE_FORMAT "%llu%c"
-#define SIZE(bytes) (bytes) / ((bytes) < MIB ? KIB : MIB), (bytes) < MIB ? 'K' : 'M'
 
 static u64 round_up_size(double bytes)
 {
@@ -107,7 +98,7 @@ static u64 default_ring(const struct tv_perf_info *info, u64 page)
 	if (!strcmp(subcommand, "sched") || !strcmp(subcommand, "lock") ||
 	    !strcmp(subcommand, "kwork") || !strcmp(subcommand, "trace"))
 		return PERF_SCHED_PAGES * page;
-	return PERF_RING;
+	return TV_PERF_RING;
 }
 
 static u64 aux_size(const struct tv_scanner *scanner, const char *option, u64 page)
@@ -190,11 +181,11 @@ static void advise_on_ring(struct remedy *remedy, struct tv_cause *cause)
 
 	begin_advice(remedy, cause);
 	say(remedy,
-	    "The ring held " SIZE_FORMAT "%s, and the longest burst lost about %.0f KiB more. ",
-	    SIZE(remedy->ring),
+	    "The ring held " TV_SIZE_FORMAT "%s, and the longest burst lost about %.0f KiB more. ",
+	    TV_SIZE(remedy->ring),
 	    knows_command(&scanner->scan->info) ? "" : " if it had the default size",
 	    MAX(scanner->longest_burst * record / KIB, 1));
-	if (ring > MAX_RING ||
+	if (ring > TV_MAX_BUFFER ||
 	    (remedy->ring >= AMPLE_RING && is_steady(cause, scanner->nr_bursts))) {
 		advise_on_rate(remedy);
 		return;
@@ -204,7 +195,7 @@ static void advise_on_ring(struct remedy *remedy, struct tv_cause *cause)
 	if (scanner->scan->info.simpleperf.is_recorder)
 		say(remedy, "Enlarge it (simpleperf record -m %llu).", ring / remedy->page);
 	else
-		say(remedy, "Enlarge it to " SIZE_FORMAT ".", SIZE(ring));
+		say(remedy, "Enlarge it to " TV_SIZE_FORMAT ".", TV_SIZE(ring));
 }
 
 /* What the buffer would have had to take in the longest stop, at the mean rate while it ran. */
@@ -235,18 +226,16 @@ static void advise_on_aux(struct remedy *remedy, struct tv_cause *cause)
 	const double burst = aux_burst(scanner, &nr_stops);
 	/* A mean rate says little of a burst, so be generous where that is cheap or there is none. */
 	const u64 least = MAX(4 * remedy->aux,
-			      MIN(16 * remedy->aux, cause->share < 0 ? MAX_RING : CHEAP_AUX));
-	const u64 aux = MIN(MAX(round_up_size(2 * (remedy->aux + burst)), least), MAX_RING);
+			      MIN(16 * remedy->aux, cause->share < 0 ? TV_MAX_BUFFER : CHEAP_AUX));
+	const u64 aux = MIN(MAX(round_up_size(2 * (remedy->aux + burst)), least), TV_MAX_BUFFER);
 	const bool sink_may_be_fixed = !strcmp(scanner->aux_pmu, "cs_etm");
 
 	begin_advice(remedy, cause);
 	if (sink_may_be_fixed && !scanner->nr_filled) {
-		say(remedy,
-		    "These records have no data, so no buffer would help. Stop whatever else "
-		    "holds the sink: another recorder, or tracing that was enabled in sysfs.");
+		say(remedy, TV_FAILED_START_ADVICE);
 		return;
 	}
-	say(remedy, "The AUX buffer held " SIZE_FORMAT ". ", SIZE(remedy->aux));
+	say(remedy, "The AUX buffer held " TV_SIZE_FORMAT ". ", TV_SIZE(remedy->aux));
 	if (aux <= remedy->aux || (remedy->aux >= AMPLE_AUX && is_steady(cause, nr_stops))) {
 		say(remedy,
 		    "No larger one would help, as the recorder cannot keep up. Trace less "
@@ -256,33 +245,26 @@ static void advise_on_aux(struct remedy *remedy, struct tv_cause *cause)
 	remedy->aux = aux;
 	remedy->last_enlarged = cause;
 	if (scanner->scan->info.simpleperf.is_recorder)
-		say(remedy, "Enlarge it (simpleperf record --aux-buffer-size " SIZE_FORMAT ")",
-		    SIZE(aux));
+		say(remedy, "Enlarge it (simpleperf record --aux-buffer-size " TV_SIZE_FORMAT ")",
+		    TV_SIZE(aux));
 	else
-		say(remedy, "Enlarge it to " SIZE_FORMAT, SIZE(aux));
+		say(remedy, "Enlarge it to " TV_SIZE_FORMAT, TV_SIZE(aux));
 	say(remedy, ", or trace less (--filter).%s",
 	    sink_may_be_fixed ? " If the sink is an ETF, its size is fixed and only that helps." :
 				"");
 }
 
-/* Both sizes are given, since perf would take all that the sysctl allows for the data ring. */
 static void set_sizes(struct remedy *remedy)
 {
 	struct tv_perf_setting *setting = &remedy->settings[remedy->nr_settings++];
-	const u64 locked_kib = (remedy->ring + remedy->page + remedy->aux) / KIB;
 	struct tv_scan *scan = remedy->scanner->scan;
 
 	setting->letter = 'm';
-	snprintf(setting->value, sizeof(setting->value), SIZE_FORMAT, SIZE(remedy->ring));
-	if (remedy->aux)
-		tv_append(setting->value, sizeof(setting->value), "," SIZE_FORMAT,
-			  SIZE(remedy->aux));
+	tv_perf_sizes(setting->value, remedy->ring, remedy->aux);
 	remedy->cause = remedy->last_enlarged;
 	if (!tv_perf_is_record_command(&scan->info))
 		say(remedy, " Use perf record -m %s.", setting->value);
-	if (locked_kib > MLOCK_KIB)
-		snprintf(scan->next_sysctl, sizeof(scan->next_sysctl),
-			 "sudo sysctl kernel.perf_event_mlock_kb=%llu", locked_kib);
+	tv_mlock_command(scan->next_sysctl, remedy->ring, remedy->aux, remedy->page);
 }
 
 void tv_scanner_advise(struct tv_scanner *scanner)

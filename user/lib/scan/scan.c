@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <libgen.h>
 #include <limits.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
@@ -11,7 +12,28 @@
 #include "lib/scan/scanner.h"
 #include "lib/scan/sniff.h"
 
+#define DEFAULT_MAX_THREADS 8 /* by then, memory is the limit */
+#define DEFAULT_FINDINGS 10
 #define PROGRESS_STEP (2 << 20)
+
+static unsigned int default_threads(void)
+{
+	cpu_set_t cpus;
+
+	/* The call fails only where there are more CPUs than a cpu_set_t holds. */
+	if (sched_getaffinity(0, sizeof(cpus), &cpus))
+		return DEFAULT_MAX_THREADS;
+	return MIN(CPU_COUNT(&cpus), DEFAULT_MAX_THREADS);
+}
+
+struct tv_scan_options tv_scan_defaults(void)
+{
+	return (struct tv_scan_options){
+		.isa = tv_pt_best_isa(),
+		.nr_threads = default_threads(),
+		.max_findings = DEFAULT_FINDINGS,
+	};
+}
 
 void tv_scanner_progress(struct tv_scanner *scanner, u64 offset)
 {

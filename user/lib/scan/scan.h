@@ -5,6 +5,7 @@
 
 #include <tracevet/counters.h>
 
+#include "lib/counters/buffers.h"
 #include "lib/perfdata/perfdata.h"
 #include "lib/pt/lanes.h"
 #include "lib/scan/timeline.h"
@@ -83,8 +84,7 @@ struct tv_scan {
 	double loss; /* the share that was lost, or TV_SHARE_UNKNOWN */
 	struct tv_scan_notes unchecked, warnings;
 	char *next_command; /* what to run for a whole recording, or NULL */
-	char next_sysctl
-		[64]; /* what lets an ordinary user map the advised rings, if it takes any */
+	char next_sysctl[TV_SYSCTL_SIZE]; /* what lets an ordinary user map those rings, or empty */
 
 	u64 size;
 	bool is_perf; /* else it is raw PT */
@@ -122,6 +122,9 @@ struct tv_scan_options {
 		       const struct tv_pt_packet *packet, u64 offset, u64 *last_ip);
 	void (*error)(void *context, const struct tv_scan_finding *error);
 };
+
+/* The fastest code and the threads that this host has, and no callbacks. */
+struct tv_scan_options tv_scan_defaults(void);
 
 /*
  * Scans a file, a --threads directory or "-" into @scan, for tv_scan_free(). Damage is a verdict;

@@ -53,6 +53,20 @@ const char *tv_cause_name(enum tv_cause_kind kind)
 	return kind_of(kind).name;
 }
 
+enum tv_cause_kind tv_loss_kind(enum tv_domain domain, u32 code)
+{
+	enum tv_cause_kind kind;
+
+	for (kind = 0; kind < TV_NR_CAUSE_KINDS; kind++) {
+		const struct kind row = kind_of(kind);
+
+		if (row.verdict == TV_LOSSY && row.domain == domain &&
+		    (row.code == code || kind == TV_CAUSE_ITRACE))
+			break;
+	}
+	return kind;
+}
+
 struct tv_cause *tv_causes_add(struct tv_causes *causes, enum tv_cause_kind kind, u32 code,
 			       const char *pmu, u64 count)
 {
@@ -86,6 +100,26 @@ struct tv_cause *tv_causes_add(struct tv_causes *causes, enum tv_cause_kind kind
 	};
 	tv_append(cause->advice, sizeof(cause->advice), "%s", row.advice);
 	return cause;
+}
+
+void tv_causes_drop(struct tv_causes *causes, enum tv_cause_kind kind)
+{
+	unsigned int kept = 0;
+
+	tv_for_each_cause(cause, causes) {
+		if (cause->kind != kind)
+			causes->cause[kept++] = *cause;
+	}
+	causes->count = kept;
+}
+
+bool tv_causes_have(const struct tv_causes *causes, enum tv_verdict verdict)
+{
+	tv_for_each_cause(cause, causes) {
+		if (cause->verdict == verdict)
+			return true;
+	}
+	return false;
 }
 
 enum tv_verdict tv_causes_verdict(const struct tv_causes *causes)
@@ -154,14 +188,20 @@ static int refuse_name(const char *name, struct tv_error *err)
 		if (row.verdict == TV_LOSSY && !strstr(names, row.name))
 			tv_append(names, sizeof(names), "%s, ", row.name);
 	}
-	return tv_fail(err, "kinds of loss (%sor an itrace error's name), not '%s'", names, name);
+	return tv_fail(err, "kinds of loss (%sor an itrace or CUDA error's name), not '%s'", names, name);
 }
 
 static int tolerate_name(struct tv_tolerance *tolerance, const char *name, struct tv_error *err)
 {
 	const struct tv_code *code = tv_code_by_name(TV_DOMAIN_ITRACE, name);
-	u32 kinds = !strcasecmp(name, "overflow") << TV_CAUSE_OVERFLOW;
+	const struct tv_code *cuda = tv_code_by_name(TV_DOMAIN_CUDA, name);
+	u32 kinds = !strcasecmp(name, "overflow") << TV_CAUSE_OVERFLOW |
+		    !strcasecmp(name, "aux_off_ms") << TV_CAUSE_TRUNCATED;
 
+	if (cuda && cuda->number < TV_CUDA_CODES_END) {
+		tolerance->ignored_cuda_codes[cuda->number / 64] |= 1ULL << cuda->number % 64;
+		return 0;
+	}
 	for (enum tv_cause_kind kind = 0; kind < TV_NR_CAUSE_KINDS; kind++) {
 		const struct kind row = kind_of(kind);
 
@@ -186,6 +226,11 @@ int tv_tolerate_names(struct tv_tolerance *tolerance, const char *names, struct 
 		names += length;
 	} while (*names++);
 	return 0;
+}
+
+bool tv_ignores_cuda(const struct tv_tolerance *tolerance, u32 code)
+{
+	return code < TV_CUDA_CODES_END && tolerance->ignored_cuda_codes[code / 64] >> code % 64 & 1;
 }
 
 static bool is_ignored(const struct tv_cause *cause, const struct tv_tolerance *tolerance)

@@ -6,9 +6,7 @@
 #ifndef TV_SCAN_VERDICT_H
 #define TV_SCAN_VERDICT_H
 
-#include <tracevet/counters.h>
-
-#include "lib/base/error.h"
+#include "lib/counters/counters.h"
 
 /* The gravest comes last. */
 enum tv_verdict {
@@ -49,7 +47,7 @@ enum tv_cause_kind {
 /* perf's decoder errors are 1 to 11, and 0 stands for any other. */
 #define TV_NR_ITRACE_CODES 12
 
-#define TV_SHARE_UNKNOWN (-1.0)
+#define TV_CUDA_CODES_END 1024
 
 struct tv_cause {
 	enum tv_cause_kind kind;
@@ -79,10 +77,17 @@ struct tv_causes {
 const char *tv_verdict_name(enum tv_verdict verdict);
 const char *tv_cause_name(enum tv_cause_kind kind);
 
+/* The kind of loss that a counter stands for, or TV_NR_CAUSE_KINDS. */
+enum tv_cause_kind tv_loss_kind(enum tv_domain domain, u32 code);
+
 /* Adds a cause with its texts for @pmu and no share. @code is for TV_CAUSE_ITRACE. */
 struct tv_cause *tv_causes_add(struct tv_causes *causes, enum tv_cause_kind kind, u32 code,
 			       const char *pmu, u64 count);
 
+/* Takes out the cause of that kind, if there is one. */
+void tv_causes_drop(struct tv_causes *causes, enum tv_cause_kind kind);
+
+bool tv_causes_have(const struct tv_causes *causes, enum tv_verdict verdict);
 enum tv_verdict tv_causes_verdict(const struct tv_causes *causes);
 
 /* The share that was lost in all, or TV_SHARE_UNKNOWN. */
@@ -92,11 +97,14 @@ double tv_causes_loss(const struct tv_causes *causes);
 struct tv_tolerance {
 	double max_loss;
 	u32 ignored_kinds, ignored_itrace_codes; /* a bit for each */
+	u64 ignored_cuda_codes[TV_CUDA_CODES_END / 64];
 };
 
 /* These take what --max-loss and --ignore do: "0.5%", and names with commas between them. */
 int tv_tolerate_share(struct tv_tolerance *tolerance, const char *text, struct tv_error *err);
 int tv_tolerate_names(struct tv_tolerance *tolerance, const char *names, struct tv_error *err);
+
+bool tv_ignores_cuda(const struct tv_tolerance *tolerance, u32 code);
 
 /* Returns a cause that is not tolerated, or NULL for a pass. */
 const struct tv_cause *tv_causes_objection(const struct tv_causes *causes,

@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include "cli/counters_view.h"
+#include "cli/run/result.h"
+#include "cli/scan/view.h"
+#include "cli/terms.h"
+#include "lib/base/append.h"
+#include "lib/base/escape.h"
+
+#define INDENT 2
+#define MAX_CLEAN_LINES 10
+
+#define CONTAINERS                                                                              \
+	"Only the command's own descendants are watched. A container that a daemon starts, as " \
+	"with 'docker run', is not among them: run tracevet inside it, or use 'tracevet errors " \
+	"--since' on the host. If the job is not meant to record, give --allow-unwatched."
+
+static void print_sentence(FILE *out, const char *text)
+{
+	fprintf(out, "%*s", INDENT, "");
+	cli_wrap(out, INDENT, tv_escaped(text));
+}
+
+/* It stays one line, for logs that show no more. */
+static void print_headline(FILE *out, const struct result *result)
+{
+	const char *const reason = tv_judgement_reason(result->judgement);
+	const struct job *job = result->job;
+	const bool passed = !reason && !job->status;
+
+	fprintf(out, "tracevet: %s%s%s: ", cli_colour(out, passed ? COLOUR_GOOD : COLOUR_BAD),
+		passed ? "passed" : "failed", cli_colour(out, COLOUR_NONE));
+	fputs(tv_escaped(result->command), out);
+	if (job->signal)
+		fprintf(out, " was ended by signal %d (%s)", job->signal, strsignal(job->signal));
+	else
+		fprintf(out, " exited with status %d", job->status);
+	if (reason)
+		fprintf(out, ", %s %s", job->status ? "and" : "but", tv_escaped(reason));
+	putc('\n', out);
+}
+
+static void print_what_was_seen(FILE *out, const struct result *result)
+{
+	const struct tv_judgement *judgement = result->judgement;
+	const u64 nr_scanned = result->recordings->nr_scanned;
+	char text[320] = "Watched";
+
+	if (result->nr_decoders >= 0)
+		tv_append(text, sizeof(text), " libipt in %lld process%s,", result->nr_decoders,
+			  result->nr_decoders == 1 ? "" : "es");
+	if (result->nr_cuda_users >= 0)
+		tv_append(text, sizeof(text), " CUDA in %lld process%s,", result->nr_cuda_users,
+			  result->nr_cuda_users == 1 ? "" : "es");
+	tv_append(text, sizeof(text), " %llu recorder%s, and scanned %llu recording%s.",
+		  result->nr_recorders, plural(result->nr_recorders), nr_scanned, plural(nr_scanned));
+	if (!tv_judgement_reason(judgement))
+		tv_append(text, sizeof(text), " %s",
+			  judgement->has_tolerated ? "The loss is tolerated." :
+			  *judgement->gap.text	   ? "No loss was counted in what was watched." :
+						     "No loss was counted.");
+	print_sentence(out, text);
+}
+
+static enum shown_opens opens_to_show(const struct result *result)
+{
+	if (result->lacks_recorder && (result->job->status || tv_judgement_reason(result->judgement)))
+		return OPENS_AS_CAUSE;
+	return result->job->status ? OPENS_REFUSED : OPENS_NONE;
+}
+
+static void print_recordings(FILE *out, const struct result *result)
+{
+	const struct tv_tolerance *tolerance = &result->judgement->tolerance;
+	u64 nr_clean = 0;
+
+	for (const struct tv_recording *each = result->recordings->first; each; each = each->next) {
+		if (!*each->error.text && each->scan.verdict == TV_CLEAN &&
+		    ++nr_clean > MAX_CLEAN_LINES)
+			continue;
+		fprintf(out, "%*s", INDENT, "");
+		if (!*each->error.text) {
+			scan_print_line(out, each->path, &each->scan, tolerance);
+			continue;
+		}
+		fprintf(out, "%s: not scanned: ", tv_escaped(each->path));
+		fprintf(out, "%s\n", tv_escaped(each->error.text));
+	}
+	if (nr_clean > MAX_CLEAN_LINES)
+		fprintf(out, "%*sand %llu more that are clean\n", INDENT, "",
+			nr_clean - MAX_CLEAN_LINES);
+}
+
+static void print_recordings_advice(FILE *out, const struct result *result)
+{
+	for (const struct tv_recording *each = result->recordings->first; each; each = each->next) {
+		if (!tv_causes_objection(&each->scan.causes, &result->judgement->tolerance))
+			continue;
+		fprintf(out, "\nIn %s:", tv_escaped(each->path));
+		scan_print_causes(out, &each->scan);
+	}
+}
+
+void result_print(FILE *out, const struct result *result)
+{
+	const struct tv_recordings *recordings = result->recordings;
+	const struct tv_judgement *judgement = result->judgement;
+	const enum shown_opens opens = opens_to_show(result);
+
+	print_headline(out, result);
+	print_what_was_seen(out, result);
+	if (result->lacks_recorder && !result->job->status && !judgement->allow_unwatched)
+		print_sentence(out, CONTAINERS);
+	counters_print_table(out, &result->counters, opens);
+	print_recordings(out, result);
+	for (size_t i = 0; i < recordings->nr_unchecked; i++)
+		print_sentence(out, recordings->unchecked[i]);
+	if (*judgement->gap.text && tv_judgement_reason(judgement) != judgement->gap.text)
+		fprintf(out, "%*sNot watched: %s\n", INDENT, "", tv_escaped(judgement->gap.text));
+	print_recordings_advice(out, result);
+	counters_print_advice(out, &result->counters, opens, result->told);
+	counters_print_blind_spots(out, &result->counters);
+}
+
+static void put_recordings(struct tv_json *json, const struct result *result)
+{
+	const struct tv_recordings *recordings = result->recordings;
+
+	tv_json_array(json, "recordings");
+	for (const struct tv_recording *each = recordings->first; each; each = each->next) {
+		if (*each->error.text)
+			scan_json_refusal(json, each->path, &each->error);
+		else
+			scan_json(json, each->path, &each->scan, &result->judgement->tolerance);
+	}
+	tv_json_array_end(json);
+	tv_json_array(json, "unchecked");
+	for (size_t i = 0; i < recordings->nr_unchecked; i++)
+		tv_json_string(json, NULL, recordings->unchecked[i]);
+	tv_json_array_end(json);
+}
+
+void result_json(FILE *out, const struct result *result)
+{
+	struct tv_json json = { .out = out };
+
+	tv_json_object(&json, NULL);
+	tv_json_u64(&json, "status", result->job->status);
+	if (result->job->signal)
+		tv_json_u64(&json, "signal", result->job->signal);
+	judgement_json(&json, result->judgement);
+	tv_json_u64(&json, "recorders", result->nr_recorders);
+	counters_json(&json, &result->counters);
+	put_recordings(&json, result);
+	tv_json_object_end(&json);
+}

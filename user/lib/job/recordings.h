@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* Scans and judges what a job recorded, and says what it could not. */
+#ifndef TV_JOB_RECORDINGS_H
+#define TV_JOB_RECORDINGS_H
+
+#include <sys/stat.h>
+
+#include "lib/job/recorders.h"
+#include "lib/judge/judgement.h"
+#include "lib/scan/scan.h"
+
+struct tv_recording {
+	struct tv_recording *next;
+	struct tv_scan scan;
+	struct tv_error error; /* why there is no scan, or empty */
+	struct stat file;
+	char path[];
+};
+
+#define TV_MAX_JOB_NOTES 8
+
+/* The caller sets the first two, and leaves the rest zero. */
+struct tv_recordings {
+	struct tv_judgement *judgement;
+	struct tv_scan_options options;
+
+	struct tv_recording *first, *last;
+	u64 nr_scanned;
+	/* The loss that the recorders' own files tell of, by the kernel's counter for it. */
+	u64 told[TV_NR_STORED_COUNTERS];
+	bool has_fileless_tracer;
+
+	char unchecked[TV_MAX_JOB_NOTES][512]; /* sentences */
+	size_t nr_unchecked;
+	bool has_named; /* set before the job begins, if the user will name some */
+};
+
+/* Takes the files of a recorder that has ended. @began is when the job did. */
+void tv_recordings_add_recorder(struct tv_recordings *recordings,
+				const struct tv_job_recorder *recorder,
+				const struct timespec *began);
+
+/* Takes a file or a folder that the user named, unless it has been scanned already. */
+void tv_recordings_add_named(struct tv_recordings *recordings, const char *path);
+
+/*
+ * Judges the kernel's counts for the job. Loss that the recordings tell of in full has been judged
+ * there, where its share is known; that is what it returns.
+ */
+tv_counter_mask tv_recordings_judge_counters(const struct tv_recordings *recordings,
+					     const struct tv_counters *set);
+
+void tv_recordings_free(struct tv_recordings *recordings);
+
+#endif

@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include <stdarg.h>
+#include <sys/param.h>
+
+#include "lib/base/append.h"
+#include "lib/judge/judgement.h"
+
+void tv_judge_note(struct tv_error *first, const char *fmt, ...)
+{
+	va_list args;
+
+	if (*first->text)
+		return;
+	va_start(args, fmt);
+	tv_vappend(first->text, sizeof(first->text), fmt, args);
+	va_end(args);
+}
+
+bool tv_judge_causes(struct tv_judgement *judgement, const struct tv_causes *causes,
+		     const char *where)
+{
+	static const char what[TV_NR_VERDICTS][32] = {
+		[TV_EMPTY] = "nothing was recorded",
+		[TV_LOSSY] = "data was lost",
+		[TV_DAMAGED] = "the recording is damaged",
+	};
+	const struct tv_cause *objection = tv_causes_objection(causes, &judgement->tolerance);
+
+	if (objection)
+		tv_judge_note(&judgement->finding, "%s (%s%s%s)", what[objection->verdict],
+			      objection->name, where ? " in " : "", where ?: "");
+	else
+		judgement->has_tolerated |= causes->count > 0;
+	return !objection;
+}
+
+/* Time off belongs to the truncations that caused it, even if they came before these counts. */
+static u32 code_of(const struct tv_counter *row)
+{
+	return tv_row_is_in(row, TV_STOP_COUNTERS) ? TV_PERF_AUX_TRUNCATED : row->code;
+}
+
+/* Only time off has a denominator. The PMU and program that lost most stand for all. */
+static void add_loss(struct tv_causes *causes, enum tv_cause_kind kind,
+		     const struct tv_counters *set, const struct tv_counter *row)
+{
+	const double share =
+		kind == TV_CAUSE_TRUNCATED ? tv_counters_share_off(set, row) : TV_SHARE_UNKNOWN;
+
+	tv_for_each_cause(cause, causes) {
+		if (cause->kind != kind || cause->code != code_of(row))
+			continue;
+		if (cause->share >= 0)
+			cause->share = share < 0 ? share : MAX(cause->share, share);
+		return;
+	}
+	tv_causes_add(causes, kind, row->code == TV_CODE_OTHER ? 0 : row->code, row->pmu, row->count)
+		->share = share;
+}
+
+static void judge_error(struct tv_judgement *judgement, const struct tv_counter *row)
+{
+	if (row->domain == TV_DOMAIN_CUDA && tv_ignores_cuda(&judgement->tolerance, row->code))
+		judgement->has_tolerated = true;
+	else
+		tv_judge_note(&judgement->finding, "there were errors (%s %s)",
+			      tv_domain_name(row->domain), row->name);
+}
+
+static void judge_rows(struct tv_judgement *judgement, const struct tv_counters *set,
+		       tv_counter_mask accounted)
+{
+	struct tv_causes causes = {};
+
+	tv_for_each_row(row, set) {
+		enum tv_cause_kind kind;
+
+		if (!tv_row_is_finding(row) || tv_row_is_in(row, accounted))
+			continue;
+		kind = tv_loss_kind(row->domain, code_of(row));
+		if (kind == TV_NR_CAUSE_KINDS)
+			judge_error(judgement, row);
+		else
+			add_loss(&causes, kind, set, row);
+	}
+	tv_judge_causes(judgement, &causes, NULL);
+}
+
+/* Nothing that counts against a job can hide behind a source whose findings are all ignored. */
+static bool is_needed(const struct tv_source *source, const struct tv_tolerance *tolerance)
+{
+	enum tv_source_id id = 0;
+
+	while (id < TV_NR_SOURCES && strcasecmp(source->name, tv_source_name(id)) != 0)
+		id++;
+	if (source->is_aside || id == TV_SOURCE_OPEN || id == TV_SOURCE_REPORT)
+		return false;
+	for (u32 code = 0; code < TV_NR_STORED_COUNTERS; code++) {
+		const enum tv_cause_kind kind = tv_loss_kind(TV_DOMAIN_PERF, code);
+
+		if (tv_source_of(TV_DOMAIN_PERF, code) == id && kind != TV_NR_CAUSE_KINDS &&
+		    !(tolerance->ignored_kinds >> kind & 1))
+			return true;
+	}
+	return id == TV_NR_SOURCES;
+}
+
+static void judge_sources(struct tv_judgement *judgement, const struct tv_counters *set)
+{
+	char text[TV_SHORTFALL_SIZE];
+
+	for (size_t i = 0; i < set->nr_sources; i++) {
+		const struct tv_source *source = &set->sources[i];
+
+		if (tv_source_shortfall(source, text) && is_needed(source, &judgement->tolerance))
+			tv_judge_note(&judgement->gap, "%s was not %swatched: %s", source->name,
+				      source->active ? "fully " : "", text);
+	}
+	/* A copy of the errors file alone has a row for each perf counter that was watched. */
+	if (!set->nr_sources && (!set->nr_rows || set->rows->domain != TV_DOMAIN_PERF))
+		tv_judge_note(&judgement->gap, "nothing shows that the kernel's loss was watched");
+}
+
+void tv_judge_counters(struct tv_judgement *judgement, const struct tv_counters *set,
+		       tv_counter_mask accounted)
+{
+	judge_rows(judgement, set, accounted);
+	judge_sources(judgement, set);
+}
+
+const char *tv_judgement_reason(const struct tv_judgement *judgement)
+{
+	if (*judgement->finding.text)
+		return judgement->finding.text;
+	if (*judgement->failure.text)
+		return judgement->failure.text;
+	return *judgement->gap.text && !judgement->allow_unwatched ? judgement->gap.text : NULL;
+}
+
+enum tv_outcome tv_judgement_outcome(const struct tv_judgement *judgement)
+{
+	if (*judgement->finding.text)
+		return TV_FINDING;
+	return tv_judgement_reason(judgement) ? TV_CANNOT_TELL : TV_PASS;
+}
