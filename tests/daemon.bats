@@ -10,6 +10,7 @@ setup() {
 
 teardown() {
 	[ -z "${clients-}" ] || kill "$clients" || :
+	[ ! -s "$DIR.pid" ] || signal_daemon CONT || :
 	stop_daemon || :
 }
 
@@ -70,7 +71,129 @@ field() {
 	rm -r "$DIR"
 	refresh_daemon
 	eventually test -s "$DIR/cpus"
+	eventually ask
 	stop_daemon
+}
+
+ask() {
+	ask_daemon "$DIR" "$PATIENCE"
+}
+
+# gets_new_files: a request has every file replaced. The links keep their inodes from being used again.
+gets_new_files() {
+	local name old
+
+	old=$(mktemp -d -p "$BATS_TEST_TMPDIR")
+	ln "$DIR"/{errors,programs,sources} "$old" && ask || return
+	for name in errors programs sources; do
+		[ ! "$DIR/$name" -ef "$old/$name" ] || fail "$name is the old file" || return
+	done
+}
+
+is_stopped() {
+	equal "$(field "$(<"$DIR.pid")" State)" T
+}
+
+# holds_ticket PID
+holds_ticket() {
+	contains "$(readlink "/proc/$1"/fd/*)" "$DIR/.ticket"
+}
+
+@test "each request has all the files replaced, whatever the interval" {
+	umask 077
+	start_daemon --producer module --interval 60
+	equal "$(stat -c %a "$DIR/.ticket")" 644
+	for _ in {1..5}; do gets_new_files; done
+}
+
+@test "requests to a stopped daemon time out, or share one answer when it goes on" {
+	local pid pids=()
+
+	start_daemon --producer module --interval 60
+	signal_daemon STOP
+	eventually is_stopped
+	run -2 ask_daemon "$DIR" 1
+	contains "$output" "no fresh reading in 1 s: is it stopped?"
+
+	for _ in {1..20}; do
+		ask_daemon "$DIR" "$PATIENCE" 3>&- &
+		pids+=($!)
+		eventually holds_ticket $!
+	done
+	signal_daemon CONT
+	for pid in "${pids[@]}"; do wait "$pid"; done
+}
+
+@test "a request fails if the daemon dies or has ended, and works once another starts" {
+	local reader status=0
+
+	run -2 ask
+	contains "$output" "no tracevetd offers fresh readings"
+	start_daemon --producer module --interval 60
+	signal_daemon STOP
+	eventually is_stopped
+	ask_daemon "$DIR" "$PATIENCE" 2>"$DIR.said" 3>&- &
+	reader=$!
+	eventually holds_ticket "$reader"
+	kill_daemon
+	wait "$reader" || status=$?
+	equal "$status" 2
+	contains "$(<"$DIR.said")" "tracevetd is not running"
+
+	start_daemon --producer module --interval 60
+	gets_new_files
+	stop_daemon
+	run -2 ask
+	contains "$output" "tracevetd is not running"
+}
+
+# A directory under a draft's name keeps that file from being written.
+@test "a request fails while the files or the next ticket cannot be written" {
+	start_daemon --producer module --interval 60
+	mkdir "$DIR/.sources.new"
+	run -2 ask
+	contains "$output" "failed to put a fresh reading in $DIR: see its log"
+	logged "$DIR/sources: Is a directory"
+	rmdir "$DIR/.sources.new"
+	gets_new_files
+
+	mkdir "$DIR/..ticket.new"
+	gets_new_files
+	run -2 ask
+	contains "$output" "no tracevetd offers fresh readings"
+	equal "$(grep -c "cannot offer fresh readings: $DIR/.ticket" "$DIR.log")" 1
+	rmdir "$DIR/..ticket.new"
+	refresh_daemon
+	eventually gets_new_files
+}
+
+@test "a flood of requests starves nobody, and gets a small part of a core" {
+	local pid fds cpu_before cpu_after start held
+
+	start_daemon --producer module --interval 60
+	pid=$(<"$DIR.pid")
+	fds=("/proc/$pid"/fd/*)
+	read -r cpu_before _ <"/proc/$pid/schedstat"
+	start=${EPOCHREALTIME/[.,]/}
+	bash -c 'while :; do : <"$0"; done' "$DIR/.ticket" 3>&- &
+	clients=$!
+	for _ in {1..50}; do
+		# This reader never looks at its answer, and locks what it can.
+		exec {held}<"$DIR/.ticket"
+		flock --nonblock "$held" || :
+		gets_new_files
+	done
+	read -r cpu_after _ <"/proc/$pid/schedstat"
+	above $(((${EPOCHREALTIME/[.,]/} - start) / 4)) $(((cpu_after - cpu_before) / 1000))
+	kill "$clients"
+	eventually has_descriptors "$pid" "${#fds[@]}"
+}
+
+# has_descriptors PID COUNT
+has_descriptors() {
+	local fds=("/proc/$1"/fd/*)
+
+	equal "${#fds[@]}" "$2"
 }
 
 @test "a link left in the directory is not followed" {

@@ -54,6 +54,9 @@ on_host() {
 		input="$programs programs, saved files"
 		compare "$input" 1000
 		row "errors --prometheus" "$input" "$(ms 100 "tracevet errors --prometheus --from $DIR")" ms
+		row "tracevetd, a fresh reading" "$input" \
+			"$(ms 100 "ask_daemon $DIR 30" --prepare 'sleep 0.1')" ms
+		row "tracevetd, fresh readings back to back" "$input" "$(ms 100 "ask_daemon $DIR 30")" ms
 	done
 
 	before=$(rss_mib "$ours")

@@ -4,7 +4,7 @@ load ../helpers
 
 in_guest() {
 	vm --copy "$ROOT/tests/guest" -- 'set -e; DIR=/run/tracevet
-		. guest/assert.bash; . guest/daemon.bash
+		. guest/guest.bash; . guest/daemon.bash
 		'"$1"
 }
 
@@ -27,4 +27,24 @@ in_guest() {
 		above "$sum" 10000
 		eventually grep "name=lost_records .* count=$sum " "$DIR/errors"
 		grep "source=lost_records state=active .*missed=0" "$DIR/sources"'
+}
+
+@test "through tracevetd, 20 lossy jobs of 20 fail and the next ones pass, with either producer" {
+	in_guest 'for producer in bpf module; do
+			[ $producer = bpf ] || load_module
+			start_daemon --interval 1
+			counts_with $producer
+			judges_jobs 20
+			stop_daemon
+		done'
+}
+
+@test "a check gives up on a stopped tracevetd, and goes by no wall clock" {
+	in_guest 'load_module
+		start_daemon --interval 60
+		equal "$(check_job date -s 2001-01-01)" 0
+		equal "$(check_job signal_daemon STOP 2>said)" 2
+		contains "$(<said)" "no fresh reading in 30 s"
+		signal_daemon CONT
+		judges_jobs 1'
 }

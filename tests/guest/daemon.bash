@@ -14,8 +14,13 @@ start_daemon() {
 	eventually logged counting
 }
 
+# signal_daemon SIGNAL
+signal_daemon() {
+	kill -s "$1" "$(<"$DIR.pid")"
+}
+
 refresh_daemon() {
-	kill -HUP "$(<"$DIR.pid")"
+	signal_daemon HUP
 }
 
 # Returns its exit status.
@@ -43,4 +48,27 @@ header() {
 
 counts_with() {
 	equal "$(header producer)" "$1"
+}
+
+# check_job COMMAND...: the documented recipe, through the daemon. Prints the status of the check.
+check_job() {
+	local status=0
+
+	as_nobody tracevet errors --save >"$DIR.before" && "$@" >/dev/null || return
+	as_nobody tracevet errors --since "$DIR.before" --check >&2 || status=$?
+	echo "$status"
+}
+
+# judges_jobs TRIES: each lossy job fails, and the innocent one after it passes.
+judges_jobs() {
+	local try
+
+	for ((try = 1; try <= $1; try++)); do
+		equal "try $try: $(check_job lose ring) $(check_job true)" "try $try: 1 0" || return
+	done
+}
+
+# kill_daemon: returns once it is dead.
+kill_daemon() {
+	signal_daemon KILL && ! stop_daemon
 }

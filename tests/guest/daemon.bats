@@ -46,3 +46,24 @@ shows_loss() {
 	lacks "$epochs" "$(header epoch)"
 	lacks "$(ls -l "/proc/$(<"$DIR.pid")/fd")" bpf
 }
+
+# The timer takes no reading in the time that a try lasts. tests/full has more tries.
+judges_until_killed() {
+	start_daemon --interval 60
+	counts_with "$1"
+	judges_jobs 3
+	as_nobody tracevet errors --save >"$DIR.before"
+	kill_daemon
+	run -2 as_nobody tracevet errors --since "$DIR.before" --check
+	contains "$output" "tracevetd is not running"
+}
+
+@test "through tracevetd and the module, nobody's check blames the right job or cannot tell" {
+	load_module
+	judges_until_killed module
+}
+
+@test "through tracevetd and BPF, nobody's check blames the right job or cannot tell" {
+	[ -e /sys/kernel/btf/vmlinux ] || skip "this kernel has no BTF"
+	judges_until_killed bpf
+}

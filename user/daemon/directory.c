@@ -53,22 +53,50 @@ int document_write(const struct document *doc, int fd)
 }
 
 /* It does not end in .prom, which node_exporter would read. */
-static const char *draft_name(char name[static DRAFT_SIZE], const struct document *doc)
+static const char *draft_name(char draft[static DRAFT_SIZE], const char *name)
 {
-	snprintf(name, DRAFT_SIZE, ".%s.new", doc->name);
-	return name;
+	snprintf(draft, DRAFT_SIZE, ".%s.new", name);
+	return draft;
 }
 
 /* O_EXCL, because a link that someone left under the name must not lead root elsewhere. */
-static int write_draft(const struct directory *dir, const struct document *doc)
+int directory_draft(const struct directory *dir, const char *name, mode_t mode)
 {
 	const int flags = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC;
-	char name[DRAFT_SIZE];
-	int fd, ret;
+	char draft[DRAFT_SIZE];
+	const int fd = openat(dir->fd, draft_name(draft, name), flags, mode);
 
-	fd = openat(dir->fd, draft_name(name, doc), flags, 0644);
-	if (fd < 0 && errno == EEXIST && !unlinkat(dir->fd, name, 0))
-		fd = openat(dir->fd, name, flags, 0644);
+	if (fd < 0 && errno == EEXIST && !unlinkat(dir->fd, draft, 0))
+		return openat(dir->fd, draft, flags, mode);
+	return fd;
+}
+
+int directory_install(const struct directory *dir, const char *name)
+{
+	char draft[DRAFT_SIZE];
+
+	return renameat(dir->fd, draft_name(draft, name), dir->fd, name);
+}
+
+void directory_discard(const struct directory *dir, const char *name)
+{
+	char draft[DRAFT_SIZE];
+
+	unlinkat(dir->fd, draft_name(draft, name), 0);
+}
+
+bool directory_holds(int fd)
+{
+	struct stat st;
+
+	return fd >= 0 && !fstat(fd, &st) && st.st_nlink;
+}
+
+static int write_draft(const struct directory *dir, const struct document *doc)
+{
+	const int fd = directory_draft(dir, doc->name, 0644);
+	int ret;
+
 	if (fd < 0)
 		return -1;
 	ret = document_write(doc, fd);
@@ -77,9 +105,7 @@ static int write_draft(const struct directory *dir, const struct document *doc)
 
 static int reopen_if_removed(struct directory *dir, struct tv_error *err)
 {
-	struct stat st;
-
-	if (dir->fd >= 0 && !fstat(dir->lock_fd, &st) && st.st_nlink)
+	if (directory_holds(dir->lock_fd))
 		return 0;
 	directory_close(dir);
 	return directory_open(dir, dir->path, err);
@@ -88,7 +114,6 @@ static int reopen_if_removed(struct directory *dir, struct tv_error *err)
 int directory_publish(struct directory *dir, const struct document *docs, size_t count,
 		      struct tv_error *err)
 {
-	char name[DRAFT_SIZE];
 	size_t i;
 
 	if (reopen_if_removed(dir, err))
@@ -98,13 +123,13 @@ int directory_publish(struct directory *dir, const struct document *docs, size_t
 			goto fail;
 	}
 	for (i = 0; i < count; i++) {
-		if (renameat(dir->fd, draft_name(name, &docs[i]), dir->fd, docs[i].name))
+		if (directory_install(dir, docs[i].name))
 			goto fail;
 	}
 	return 0;
 fail:
 	tv_error_set(err, "%s/%s: %m", dir->path, docs[i].name);
 	for (i = 0; i < count; i++)
-		unlinkat(dir->fd, draft_name(name, &docs[i]), 0);
+		directory_discard(dir, docs[i].name);
 	return -1;
 }

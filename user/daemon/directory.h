@@ -3,6 +3,8 @@
 #ifndef TV_DAEMON_DIRECTORY_H
 #define TV_DAEMON_DIRECTORY_H
 
+#include <sys/types.h>
+
 #include "lib/base/error.h"
 
 struct directory {
@@ -24,6 +26,17 @@ void directory_close(struct directory *dir);
 /* Replaces no file until all are written, so a full disk leaves the last good set in place. */
 int directory_publish(struct directory *dir, const struct document *docs, size_t count,
 		      struct tv_error *err);
+
+/*
+ * The steps of replacing the file @name: make an empty draft and return its descriptor, then install
+ * the draft or discard it. They set errno on failure.
+ */
+int directory_draft(const struct directory *dir, const char *name, mode_t mode);
+int directory_install(const struct directory *dir, const char *name);
+void directory_discard(const struct directory *dir, const char *name);
+
+/* Whether @fd is open on a file that has been neither removed nor replaced. */
+bool directory_holds(int fd);
 
 /* Writes all of @doc to @fd. Sets errno on failure. */
 int document_write(const struct document *doc, int fd);

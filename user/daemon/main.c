@@ -4,8 +4,8 @@
  *	                      |
  *	                      +-------> tracevetd-http, as nobody --> /metrics
  *
- * The counters are read on a timer and never for a request, so no client can make work for the
- * process that has the privileges.
+ * The counters are read on a timer, and at a limited rate for local readers that need them fresh.
+ * They are never read for a scrape, and the process that has the privileges takes no client's data.
  */
 #include <err.h>
 #include <signal.h>
@@ -16,6 +16,7 @@
 #include "daemon/listener.h"
 #include "daemon/options.h"
 #include "daemon/publish.h"
+#include "daemon/requests.h"
 #include "daemon/watch.h"
 #include "lib/base/clock.h"
 #include "lib/base/escape.h"
@@ -27,6 +28,7 @@
 struct daemon {
 	struct watch watch;
 	struct publisher publisher;
+	struct requests requests;
 	struct tv_counters last;
 	s64 heartbeat_due_ms;
 	struct tv_error trouble; /* why the files are not up to date, or empty */
@@ -78,15 +80,16 @@ static void log_trouble(struct tv_error *last, const struct tv_error *trouble)
 	*last = *trouble;
 }
 
-static void refresh(struct daemon *daemon)
+static void refresh(struct daemon *daemon, bool must_publish)
 {
 	const s64 now = tv_clock_ms();
 	struct tv_error trouble = { "" };
 	struct tv_counters set = { 0 };
 
 	watch_read(&daemon->watch, &set);
-	if (now >= daemon->heartbeat_due_ms || !same_reading(&daemon->last, &set)) {
+	if (must_publish || now >= daemon->heartbeat_due_ms || !same_reading(&daemon->last, &set)) {
 		publish(&daemon->publisher, &set, &trouble);
+		requests_offer(&daemon->requests, &daemon->publisher.dir);
 		log_changes(&daemon->last, &set);
 		log_trouble(&daemon->trouble, &trouble);
 		daemon->heartbeat_due_ms = now + HEARTBEAT_MS;
@@ -95,22 +98,31 @@ static void refresh(struct daemon *daemon)
 	daemon->last = set;
 }
 
-/* Any signal has a reading published, so the files that are left behind are up to date. */
+static void serve_requests(struct daemon *daemon)
+{
+	if (!requests_take(&daemon->requests, &daemon->publisher.dir))
+		return;
+	refresh(daemon, true);
+	requests_answer(&daemon->requests, !*daemon->trouble.text);
+}
+
+/* Any signal but SIGIO has a reading published, so the files that are left behind are up to date. */
 static int run(struct daemon *daemon, unsigned int interval_ms, const sigset_t *signals)
 {
 	const struct timespec interval = { interval_ms / 1000, interval_ms % 1000 * 1000000L };
 	int received = 0;
 
-	refresh(daemon);
+	refresh(daemon, true);
 	while (received != SIGTERM && received != SIGINT) {
 		received = sigtimedwait(signals, NULL, &interval);
 		if (received == SIGCHLD && server_has_ended(&daemon->publisher.server)) {
 			warnx("the HTTP server has ended");
 			return EXIT_CANNOT_RUN;
 		}
-		if (received > 0)
-			daemon->heartbeat_due_ms = 0;
-		refresh(daemon);
+		if (received == SIGIO)
+			serve_requests(daemon);
+		else
+			refresh(daemon, received > 0);
 	}
 	return EXIT_SUCCESS;
 }
@@ -143,6 +155,7 @@ static void block_signals(sigset_t *signals)
 	sigaddset(signals, SIGINT);
 	sigaddset(signals, SIGHUP);
 	sigaddset(signals, SIGCHLD);
+	sigaddset(signals, SIGIO);
 	sigprocmask(SIG_BLOCK, signals, NULL);
 	signal(SIGCHLD, SIG_DFL);
 	signal(SIGPIPE, SIG_IGN);
@@ -164,9 +177,11 @@ int main(int argc, char **argv)
 	if (start(&daemon.publisher, &options, &err))
 		errx(EXIT_CANNOT_RUN, "%s", tv_escaped(err.text));
 	daemon.watch.allowed = options.producers;
+	daemon.requests = REQUESTS_INIT;
 
 	status = run(&daemon, options.interval_ms, &signals);
 
+	requests_close(&daemon.requests);
 	publisher_close(&daemon.publisher);
 	watch_close(&daemon.watch);
 	tv_counters_free(&daemon.last);

@@ -14,7 +14,7 @@ setup() {
 teardown() {
 	stop_daemon
 	unload_modules
-	umount "$DIR"
+	while umount "$DIR" 2>/dev/null; do :; done
 	rmdir "$DIR"
 	echo 1 >/sys/devices/system/cpu/cpu1/online
 }
@@ -36,6 +36,8 @@ metrics_have() {
 	contains "$(<"$DIR/tracevet.prom")" 'name="ovf"} 5'
 	contains "$(tail -n 1 "$DIR/tracevet.prom")" "tracevet_program_aux_bytes_total counter"
 	lacks "$(ls -A "$DIR")" .new
+	run -2 as_nobody tracevet errors --check
+	contains "$output" "failed to put a fresh reading"
 
 	rm "$DIR/filler"
 	tracevet report pt ovf 1
@@ -60,6 +62,21 @@ metrics_have() {
 	sed -i "1s/ time=[0-9]*/ time=$((EPOCHSECONDS - 20))/" "$DIR/errors"
 	run -2 as_nobody tracevet errors
 	contains "$output" stale
+}
+
+@test "a read-only mount gives fresh readings, and a daemon with nothing to read gives none" {
+	start_daemon --producer module --interval 60
+	as_nobody tracevet errors --save >"$DIR.before"
+	tracevet report pt ovf 3
+	mount -o bind "$DIR" "$DIR"
+	mount -o remount,bind,ro "$DIR"
+	run ! touch "$DIR/file"
+	run -1 as_nobody tracevet errors --since "$DIR.before" --check
+	contains "$output" ovf
+
+	rmmod tracevet
+	run -2 as_nobody tracevet errors --since "$DIR.before" --check
+	contains "$output" "nothing is being counted: the tracevet module is not loaded"
 }
 
 @test "the number of series does not follow the number of CPUs" {

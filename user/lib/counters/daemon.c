@@ -1,55 +1,80 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include <errno.h>
+#include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "lib/counters/daemon.h"
 #include "lib/counters/snapshot.h"
+#include "lib/counters/ticket.h"
 
 #define RETRY_US 50000
 
-/* The state is the file to read. */
-static enum tv_snapshot_file files[] = { TV_FILE_ERRORS, TV_FILE_PROGRAMS };
+/* A reading takes milliseconds, but one that has to load BPF programs under emulation, seconds. */
+#define FRESH_TIMEOUT_S 30
+
+struct daemon_feed {
+	enum tv_snapshot_file file;
+	bool fresh;
+};
+
+static int check_present(struct tv_error *err)
+{
+	if (!access(TV_DAEMON_DIR "/errors", R_OK))
+		return 0;
+	if (errno == ENOENT)
+		return tv_fail(err, "tracevetd has no snapshot in " TV_DAEMON_DIR);
+	return tv_fail(err, TV_DAEMON_DIR "/errors: %m");
+}
 
 static void *daemon_open(unsigned int flags, struct tv_error *err)
 {
-	if (!access(TV_DAEMON_DIR "/errors", R_OK))
-		return &files[!!(flags & TV_FEED_PROGRAMS)];
-	if (errno == ENOENT)
-		tv_error_set(err, "tracevetd has no snapshot in " TV_DAEMON_DIR);
-	else
-		tv_error_set(err, TV_DAEMON_DIR "/errors: %m");
-	return NULL;
+	struct daemon_feed *feed;
+
+	if (check_present(err))
+		return NULL;
+	feed = malloc(sizeof(*feed));
+	if (!feed) {
+		tv_error_set(err, "tracevetd: %m");
+		return NULL;
+	}
+	feed->file = flags & TV_FEED_PROGRAMS ? TV_FILE_PROGRAMS : TV_FILE_ERRORS;
+	feed->fresh = flags & TV_FEED_FRESH;
+	return feed;
 }
 
-static int daemon_read(void *state, struct tv_counters *set, struct tv_error *err)
+/* The files are replaced one by one, so at a switch of source they disagree for a moment. */
+static int load(enum tv_snapshot_file file, struct tv_counters *set, struct tv_error *err)
 {
-	const enum tv_snapshot_file *file = state;
-	s64 age;
+	if (!tv_snapshot_load(set, TV_DAEMON_DIR, file, err))
+		return 0;
+	usleep(RETRY_US);
+	tv_counters_free(set);
+	return tv_snapshot_load(set, TV_DAEMON_DIR, file, err);
+}
 
-	/* The files are replaced one by one, so at a switch of source they disagree for a moment. */
-	if (tv_snapshot_load(set, TV_DAEMON_DIR, *file, err)) {
-		usleep(RETRY_US);
-		tv_counters_free(set);
-		if (tv_snapshot_load(set, TV_DAEMON_DIR, *file, err))
-			return -1;
-	}
-	age = (s64)((u64)time(NULL) - set->time);
+static int check_age(const struct tv_counters *set, struct tv_error *err)
+{
+	const s64 age = (s64)((u64)time(NULL) - set->time);
+
 	if (age > (s64)set->max_age || age < -(s64)(u32)set->max_age)
 		return tv_fail(err,
 			       "the snapshot in " TV_DAEMON_DIR
 			       " is stale, %lld s old: is tracevetd running?",
 			       age);
+	return 0;
+}
+
+/* A fresh reading is known to be so, whatever the wall clock says. */
+static int daemon_read(void *state, struct tv_counters *set, struct tv_error *err)
+{
+	const struct daemon_feed *feed = state;
+
+	if (feed->fresh && tv_ticket_await(TV_DAEMON_DIR, FRESH_TIMEOUT_S, err))
+		return -1;
+	if (load(feed->file, set, err) || (!feed->fresh && check_age(set, err)))
+		return -1;
 	return tv_counters_check_watched(set, err) ?: tv_counters_fill_zeros(set, err);
 }
 
-static void daemon_close(void *state)
-{
-	(void)state;
-}
-
-const struct tv_producer tv_daemon_producer = {
-	.open = daemon_open,
-	.read = daemon_read,
-	.close = daemon_close,
-};
+const struct tv_producer tv_daemon_producer = { daemon_open, daemon_read, free };

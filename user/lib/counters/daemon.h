@@ -4,7 +4,7 @@
 
 #include "lib/counters/feed.h"
 
-/* Reads tracevetd's snapshot, and refuses a stale one. */
+/* Reads tracevetd's snapshot, and refuses a stale one. TV_FEED_FRESH has it make a new one. */
 extern const struct tv_producer tv_daemon_producer;
 
 #endif
