@@ -2,12 +2,13 @@
 #
 # Loss is over by the time that it is counted, so those alerts have no "for". The series by program
 # are born above zero, which increase() would miss, so their alerts go by the last-seen time.
+# What is no loss, such as a wrap of a TRBE buffer, is not in tracevet_errors_total.
 groups:
   - name: tracevet-loss
     rules:
       - alert: TracevetAuxLossRate
         expr: >-
-          rate(tracevet_errors_total{domain="perf", name=~"aux_.+"}[5m])
+          rate(tracevet_errors_total{domain="perf", name=~"aux_(truncated|partial|collision)"}[5m])
           / ignoring (domain, name) group_left rate(tracevet_aux_records_total[5m]) > 0.01
         labels:
           severity: warning
@@ -15,6 +16,19 @@ groups:
           summary: >-
             {{ $value | humanizePercentage }} of the trace records on {{ $labels.instance }}
             are {{ $labels.name }}.
+          description: "Run 'tracevet errors --by program' there."
+
+      # One truncation among many records can leave tracing off for good, so this goes by time.
+      - alert: TracevetTracingOff
+        expr: >-
+          rate(tracevet_aux_off_seconds_total[5m])
+          / (rate(tracevet_aux_off_seconds_total[5m]) + rate(tracevet_aux_on_seconds_total[5m])) > 0.01
+        labels:
+          severity: warning
+        annotations:
+          summary: >-
+            Truncated traces on {{ $labels.instance }} were off for
+            {{ $value | humanizePercentage }} of their time.
           description: "Run 'tracevet errors --by program' there."
 
       - alert: TracevetSamplesLost

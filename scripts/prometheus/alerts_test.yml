@@ -21,6 +21,32 @@ tests:
               summary: 5% of the trace records on lossy are aux_truncated.
               description: Run 'tracevet errors --by program' there.
 
+  - name: time off is a share of the time, and fires for as long as tracing stays off
+    interval: 1m
+    input_series:
+      - {series: 'tracevet_aux_off_seconds_total{instance="stuck"}', values: 0+60x30}
+      - {series: 'tracevet_aux_on_seconds_total{instance="stuck"}', values: 2+0x30}
+      - {series: 'tracevet_aux_off_seconds_total{instance="mended"}', values: 0+15x10 150+0x19}
+      - {series: 'tracevet_aux_on_seconds_total{instance="mended"}', values: 0+45x10 510+60x19}
+      - {series: 'tracevet_aux_off_seconds_total{instance="brief"}', values: 0+0.3x30}
+      - {series: 'tracevet_aux_on_seconds_total{instance="brief"}', values: 0+59.7x30}
+      - {series: 'tracevet_aux_off_seconds_total{instance="idle"}', values: 9+0x30}
+      - {series: 'tracevet_aux_on_seconds_total{instance="idle"}', values: 1+0x30}
+    alert_rule_test:
+      - eval_time: 10m
+        alertname: TracevetTracingOff
+        exp_alerts:
+          - &stuck
+            exp_labels: {instance: stuck, severity: warning}
+            exp_annotations:
+              summary: Truncated traces on stuck were off for 100% of their time.
+              description: Run 'tracevet errors --by program' there.
+          - exp_labels: {instance: mended, severity: warning}
+            exp_annotations:
+              summary: Truncated traces on mended were off for 25% of their time.
+              description: Run 'tracevet errors --by program' there.
+      - {eval_time: 30m, alertname: TracevetTracingOff, exp_alerts: [*stuck]}
+
   - name: one lost record fires and clears; a new epoch and failed opens do not fire
     interval: 1m
     input_series:

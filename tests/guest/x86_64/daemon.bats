@@ -34,7 +34,7 @@ metrics_have() {
 	eventually metrics_have 'name="ovf"} 7'
 	equal "$(total ovf "$DIR/errors")" 5
 	contains "$(<"$DIR/tracevet.prom")" 'name="ovf"} 5'
-	contains "$(tail -n 1 "$DIR/tracevet.prom")" "tracevet_program_aux_bytes_total counter"
+	contains "$(tail -n 1 "$DIR/tracevet.prom")" "tracevet_program_paused_records_total counter"
 	lacks "$(ls -A "$DIR")" .new
 	run -2 as_nobody tracevet errors --check
 	contains "$output" "failed to put a fresh reading"

@@ -3,6 +3,9 @@
  * Each count is written twice. The host's totals have fixed labels and start at zero, because
  * increase() misses a series that is born at 1. The tracevet_program_* series, which add up to
  * them, say where the counts came from; they appear on first use and so have a last-seen time.
+ *
+ * The errors series hold only counts of loss and errors, so that an alert may add up any of them.
+ * Other rows of the perf domain have series of their own.
  */
 #include <tracevet/codes.h>
 #include <tracevet/number.h>
@@ -10,7 +13,26 @@
 
 #include "lib/base/escape.h"
 #include "lib/counters/advice.h"
+#include "lib/counters/meaning.h"
 #include "lib/counters/prometheus.h"
+
+/* A perf counter that measures something, and counts no errors. */
+struct measure {
+	const char *counter, *metric, *help;
+	bool in_ms; /* its metric is in seconds */
+};
+
+static const struct measure measures[] = {
+	{ "aux_records", "aux_records_total", "AUX records, whole or not.", false },
+	{ "aux_bytes", "aux_bytes_total", "Bytes of trace data that AUX records announced.",
+	  false },
+	{ "aux_off_ms", "aux_off_seconds_total",
+	  "Time for which tracing was off after truncations.", true },
+	{ "aux_on_ms", "aux_on_seconds_total", "Time for which the truncated events did trace.",
+	  true },
+	{ "paused_records", "paused_records_total",
+	  "Records dropped while their recorder had paused its ring.", false },
+};
 
 struct sample {
 	FILE *out;
@@ -150,9 +172,25 @@ static void write_sources(FILE *out, const struct tv_counters *set)
 	}
 }
 
-static bool is_denominator(enum tv_domain domain, u32 code)
+static bool is_measure(enum tv_domain domain, const char *name)
 {
-	return domain == TV_DOMAIN_PERF && !tv_is_finding(domain, code);
+	for (size_t i = 0; domain == TV_DOMAIN_PERF && i < ARRAY_SIZE(measures); i++) {
+		if (!strcmp(measures[i].counter, name))
+			return true;
+	}
+	return false;
+}
+
+/* Failed opens are no finding either, but they are errors, and their domain sets them apart. */
+static bool is_harmless(const struct tv_counter *row)
+{
+	return row->domain == TV_DOMAIN_PERF &&
+	       tv_meaning_of(row->domain, row->code, row->pmu).effect == TV_HARMLESS;
+}
+
+static bool is_error(const struct tv_counter *row)
+{
+	return !is_measure(row->domain, row->name) && !is_harmless(row);
 }
 
 static void write_total(FILE *out, enum tv_domain domain, const char *name, u64 count)
@@ -172,14 +210,24 @@ static void write_totals(FILE *out, const struct tv_counters *set)
 	tv_for_each_row(row, set) {
 		const struct tv_counter *next = row + 1;
 
-		total = tv_add_capped(total, row->count);
+		if (is_error(row))
+			total = tv_add_capped(total, row->count);
 		if (next < set->rows + set->nr_rows && next->domain == row->domain &&
 		    !strcmp(next->name, row->name))
 			continue;
-		if (total && !is_denominator(row->domain, row->code))
+		if (total)
 			write_total(out, row->domain, row->name, total);
 		total = 0;
 	}
+}
+
+static bool has_errors(const struct tv_counters *set, enum tv_domain domain, u32 code)
+{
+	tv_for_each_row(row, set) {
+		if (row->domain == domain && row->code == code && row->count && is_error(row))
+			return true;
+	}
+	return false;
 }
 
 /* CUDA's codes would triple the series of a host that may have no GPU, so they get no zeros. */
@@ -190,43 +238,69 @@ static void write_zeros(FILE *out, const struct tv_counters *set)
 			continue;
 		for (const struct tv_code *code = tv_codes(domain); code->name; code++) {
 			if (tv_counters_watch(set, domain, code->number) &&
-			    !is_denominator(domain, code->number) &&
-			    !tv_counters_total(set, domain, code->number, NULL))
+			    !is_measure(domain, code->name) &&
+			    !has_errors(set, domain, code->number))
 				write_total(out, domain, code->name, 0);
 		}
 	}
 }
 
-static void write_denominator(FILE *out, const struct tv_counters *set, u32 code, const char *name,
-			      const char *help)
+static bool is_row_of(const struct tv_counter *row, const struct measure *measure)
 {
-	const u64 total = tv_counters_total(set, TV_DOMAIN_PERF, code, NULL);
-	char detail[64];
-	struct sample s;
+	return row->domain == TV_DOMAIN_PERF && row->count && !strcmp(row->name, measure->counter);
+}
 
-	if (!total && !tv_counters_watch(set, TV_DOMAIN_PERF, code))
-		return;
-	family(out, name, "counter", help);
-	s = sample(out, name);
-	value(&s, total);
+static void measured_value(const struct sample *s, const struct measure *measure, u64 count)
+{
+	if (measure->in_ms)
+		fprintf(s->out, "%s %llu.%03llu\n", s->has_labels ? "}" : "", count / 1000,
+			count % 1000);
+	else
+		value(s, count);
+}
 
-	snprintf(detail, sizeof(detail), "program_%s", name);
-	family(out, detail, "counter", "The same by PMU and program.");
+static void write_measure_rows(FILE *out, const struct tv_counters *set,
+			       const struct measure *measure)
+{
+	char name[64];
+
+	snprintf(name, sizeof(name), "program_%s", measure->metric);
+	family(out, name, "counter", "The same by PMU and program.");
 	tv_for_each_row(row, set) {
-		if (row->domain != TV_DOMAIN_PERF || row->code != code || !row->count)
+		struct sample s;
+
+		if (!is_row_of(row, measure))
 			continue;
-		s = sample(out, detail);
+		s = sample(out, name);
 		label(&s, "pmu", row->pmu);
 		label(&s, "program", row->program);
-		value(&s, row->count);
+		measured_value(&s, measure, row->count);
 	}
+}
+
+static void write_measure(FILE *out, const struct tv_counters *set, const struct measure *measure)
+{
+	const struct tv_code *code = tv_code_by_name(TV_DOMAIN_PERF, measure->counter);
+	struct sample s;
+	u64 total = 0;
+
+	tv_for_each_row(row, set) {
+		if (is_row_of(row, measure))
+			total = tv_add_capped(total, row->count);
+	}
+	if (!total && !tv_counters_watch(set, TV_DOMAIN_PERF, code ? code->number : TV_CODE_OTHER))
+		return;
+	family(out, measure->metric, "counter", measure->help);
+	s = sample(out, measure->metric);
+	measured_value(&s, measure, total);
+	write_measure_rows(out, set, measure);
 }
 
 static void write_row(FILE *out, const char *name, const struct tv_counter *row, u64 number)
 {
 	struct sample s;
 
-	if (!number || !row->count || is_denominator(row->domain, row->code))
+	if (!number || !row->count)
 		return;
 	s = sample(out, name);
 	label(&s, "domain", tv_domain_name(row->domain));
@@ -238,24 +312,37 @@ static void write_row(FILE *out, const char *name, const struct tv_counter *row,
 	value(&s, number);
 }
 
-static void write_counters(FILE *out, const struct tv_counters *set)
+static void write_errors(FILE *out, const struct tv_counters *set)
 {
 	family(out, "errors_total", "counter", "Trace loss, failed opens and reported errors.");
 	write_totals(out, set);
 	write_zeros(out, set);
 
 	family(out, "program_errors_total", "counter", "The same by PMU and program.");
-	tv_for_each_row(row, set)
-		write_row(out, "program_errors_total", row, row->count);
+	tv_for_each_row(row, set) {
+		if (is_error(row))
+			write_row(out, "program_errors_total", row, row->count);
+	}
 
 	family(out, "program_last_error_timestamp_seconds", "gauge", "When that count last rose.");
-	tv_for_each_row(row, set)
-		write_row(out, "program_last_error_timestamp_seconds", row, row->last);
+	tv_for_each_row(row, set) {
+		if (is_error(row))
+			write_row(out, "program_last_error_timestamp_seconds", row, row->last);
+	}
+}
 
-	write_denominator(out, set, TV_PERF_AUX_RECORDS, "aux_records_total",
-			  "AUX records, whole or not.");
-	write_denominator(out, set, TV_PERF_AUX_BYTES, "aux_bytes_total",
-			  "Bytes of trace data that AUX records announced.");
+static void write_counters(FILE *out, const struct tv_counters *set)
+{
+	write_errors(out, set);
+
+	family(out, "program_harmless_total", "counter", "Counts that are no loss on their PMU.");
+	tv_for_each_row(row, set) {
+		if (is_harmless(row) && !is_measure(row->domain, row->name))
+			write_row(out, "program_harmless_total", row, row->count);
+	}
+
+	for (size_t i = 0; i < ARRAY_SIZE(measures); i++)
+		write_measure(out, set, &measures[i]);
 }
 
 void tv_prometheus_write(FILE *out, const struct tv_counters *set)
