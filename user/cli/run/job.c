@@ -47,7 +47,7 @@ int job_create(struct job *job, char **argv, struct tv_error *err)
 	static const int handled[] = {
 		SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2
 	};
-	sigset_t blocked, given_mask;
+	sigset_t blocked;
 	sighandler_t given_handler;
 	int gate[2];
 
@@ -60,7 +60,7 @@ int job_create(struct job *job, char **argv, struct tv_error *err)
 
 	/* The job's status must survive a reader that has gone, and a parent that ignores SIGCHLD. */
 	sigaddset(&blocked, SIGPIPE);
-	sigprocmask(SIG_BLOCK, &blocked, &given_mask);
+	sigprocmask(SIG_BLOCK, &blocked, &job->given_mask);
 	given_handler = signal(SIGCHLD, SIG_DFL);
 
 	job->pid = fork();
@@ -68,7 +68,7 @@ int job_create(struct job *job, char **argv, struct tv_error *err)
 		return tv_fail(err, "cannot start %s: %m", argv[0]);
 	if (!job->pid) {
 		signal(SIGCHLD, given_handler);
-		sigprocmask(SIG_SETMASK, &given_mask, NULL);
+		sigprocmask(SIG_SETMASK, &job->given_mask, NULL);
 		execute(argv, gate);
 	}
 	close(gate[0]);
@@ -125,6 +125,30 @@ void job_step(struct job *job)
 		reap(job);
 	else if (!job_has_it_too(&info))
 		kill(job->pid, info.ssi_signo);
+}
+
+static void unblock(int number)
+{
+	sigset_t set;
+
+	sigemptyset(&set);
+	sigaddset(&set, number);
+	sigprocmask(SIG_UNBLOCK, &set, NULL);
+}
+
+/* A shell goes on after a command that exits with 130: it takes that for a Ctrl-C that was handled. */
+void job_share_fate(const struct job *job)
+{
+	fflush(NULL);
+	if (job->signal) {
+		/* Unlike RLIMIT_CORE, this also stops a dump that is piped to a program. */
+		prctl(PR_SET_DUMPABLE, 0);
+		signal(job->signal, SIG_DFL);
+		kill(getpid(), job->signal);
+		unblock(job->signal);
+	} else if (job->has_ended && !sigismember(&job->given_mask, SIGINT)) {
+		unblock(SIGINT);
+	}
 }
 
 /* Reads /proc/PID/stat as far as the parent's pid. Returns the ')' that ends the name, or NULL. */
