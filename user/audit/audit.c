@@ -7,6 +7,7 @@
 #include <gnu/lib-names.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "audit/object.h"
@@ -21,6 +22,7 @@ typedef int atfork_call(void (*prepare)(void), void (*parent)(void), void (*chil
 /* A copy, because programs overwrite their environment to set their title. */
 static char socket_name[sizeof(((struct sockaddr_un *)0)->sun_path)];
 
+static struct tv_audit_counts *counts; /* once this process has a library that is watched */
 static const struct link_map *program_libc;
 static bool has_started; /* the loader is done with the libraries that the program starts with */
 
@@ -38,32 +40,65 @@ static void remember_runtime(u32 runtime)
 		runtimes[nr_runtimes++] = runtime;
 }
 
+static bool tell(struct tv_audit_message message)
+{
+	int none;
+
+	return tv_audit_ask(socket_name, &message, -1, &none);
+}
+
 /* Probes belong to a process, so a child has to ask for its own. */
 static void announce_fork(void)
 {
 	for (size_t i = 0; i < nr_runtimes; i++) {
-		struct tv_audit_message message = { TV_AUDIT_FORKED, runtimes[i] };
-		int none;
-
-		tv_audit_ask(socket_name, &message, -1, &none);
+		if (tell((struct tv_audit_message){ .type = TV_AUDIT_FORKED,
+						    .runtime = runtimes[i] }))
+			continue;
+		if (counts)
+			__atomic_fetch_add(&counts->unprobed_forks, 1, __ATOMIC_RELAXED);
+		return;
 	}
 }
 
-static void announce_file(const char *path, enum tv_audit_type type)
+static void map_counts(int fd)
+{
+	void *shared;
+
+	if (counts)
+		return;
+	shared = mmap(NULL, sizeof(*counts), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	if (shared == MAP_FAILED)
+		return;
+	counts = shared;
+	ipt_count_into(counts->ipt);
+}
+
+static bool send_file(const char *path, enum tv_audit_type type)
 {
 	const int file = open(path, O_RDONLY | O_CLOEXEC);
 	struct tv_audit_message message = { .type = type };
-	int counts;
+	int shared;
 
-	if (file < 0)
-		return;
-	if (tv_audit_ask(socket_name, &message, file, &counts) && message.runtime)
+	if (file < 0 || !tv_audit_ask(socket_name, &message, file, &shared))
+		return false;
+	if (message.runtime)
 		remember_runtime(message.runtime);
-	if (counts >= 0) {
-		ipt_count_into(counts);
-		close(counts);
+	if (shared >= 0) {
+		map_counts(shared);
+		close(shared);
 	}
-	close(file);
+	return true;
+}
+
+static void announce_file(const struct link_map *map, const char *path, enum tv_audit_type type)
+{
+	const bool sent = send_file(path, type);
+
+	if (type == TV_AUDIT_LOADED_LIBIPT && !counts)
+		tell((struct tv_audit_message){ .type = TV_AUDIT_UNCOUNTED });
+	else if (!sent)
+		tell((struct tv_audit_message){ .type = TV_AUDIT_UNSENT,
+						.address = (uintptr_t)map->l_ld });
 }
 
 /* Returning 0 unloads the shim. */
@@ -90,11 +125,11 @@ TV_EXPORT unsigned int la_objopen(struct link_map *map, Lmid_t lmid, uintptr_t *
 
 	(void)cookie;
 	if (!*map->l_name) {
-		announce_file(program_path(), TV_AUDIT_LOADED);
+		announce_file(map, program_path(), TV_AUDIT_LOADED);
 	} else if (lmid == LM_ID_BASE && !strcmp(soname, LIBC_SO)) {
 		program_libc = map;
 	} else if (strchr(map->l_name, '/') && strcmp(soname, LD_SO) != 0) {
-		announce_file(map->l_name,
+		announce_file(map, map->l_name,
 			      ipt_wrap(map) ? TV_AUDIT_LOADED_LIBIPT : TV_AUDIT_LOADED);
 		if (!has_started)
 			tls_make_room(map);

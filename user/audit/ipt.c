@@ -3,11 +3,8 @@
  * A wrapper keeps no state across the call, so a callback may throw, longjmp() or switch fibres.
  * libipt calls its own exports too; those calls are told apart by where they return to.
  */
-#include <sys/mman.h>
-
 #include "audit/object.h"
 #include "audit/ipt.h"
-#include "lib/job/audit.h"
 
 /* From <intel-pt.h>, which exists on x86 only. Packets and events both begin with their type. */
 #define PTE_EOS 7
@@ -117,13 +114,7 @@ void ipt_forget(const struct link_map *map)
 		libipt->map = NULL;
 }
 
-void ipt_count_into(int fd)
+void ipt_count_into(struct tv_ipt_counts *shared)
 {
-	void *shared;
-
-	if (counts)
-		return;
-	shared = mmap(NULL, TV_IPT_COUNTS_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-	if (shared != MAP_FAILED)
-		counts = shared;
+	counts = shared;
 }

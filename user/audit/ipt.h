@@ -5,13 +5,13 @@
 
 #include <link.h>
 
-#include <tracevet/types.h>
+#include "lib/job/audit.h"
 
 /* Returns true if @map is a libipt, and its callers will now go through the wrappers. */
 bool ipt_wrap(const struct link_map *map);
 void ipt_forget(const struct link_map *map);
 
-/* From now on, counts go to the shared memory behind @fd. */
-void ipt_count_into(int fd);
+/* From now on, counts go to @shared, which has an entry for each call. */
+void ipt_count_into(struct tv_ipt_counts *shared);
 
 #endif

@@ -27,6 +27,15 @@ static struct file *find(const struct files *files, const struct stat *status)
 	return node ? *node : NULL;
 }
 
+static struct file *create(const char *path, size_t len)
+{
+	struct file *file = calloc(1, sizeof(*file) + len + 1);
+
+	if (file)
+		memcpy(file->path, path, len);
+	return file;
+}
+
 static struct file *add(struct files *files, int fd, const struct stat *status)
 {
 	char link[32], path[PATH_MAX];
@@ -35,11 +44,10 @@ static struct file *add(struct files *files, int fd, const struct stat *status)
 
 	snprintf(link, sizeof(link), "/proc/self/fd/%d", fd);
 	len = readlink(link, path, sizeof(path));
-	file = len > 0 ? calloc(1, sizeof(*file) + len + 1) : NULL;
+	file = len > 0 ? create(path, len) : NULL;
 	if (!file)
 		return NULL;
 	file->id = id_of(status);
-	memcpy(file->path, path, len);
 	if (!tsearch(file, &files->tree, compare_ids)) {
 		free(file);
 		return NULL;
@@ -76,4 +84,50 @@ struct file *files_by_path(struct files *files, const char *path)
 	file = files_by_fd(files, fd);
 	close(fd);
 	return file;
+}
+
+static int compare_paths(const void *left, const void *right)
+{
+	const struct file *a = left, *b = right;
+
+	return strcmp(a->path, b->path);
+}
+
+static struct file *add_unread(struct files *files, const char *path)
+{
+	struct file *file = create(path, strlen(path));
+	struct file *const *node = file ? tsearch(file, &files->unread, compare_paths) : NULL;
+
+	if (!node || *node != file) {
+		free(file);
+		return node ? *node : NULL;
+	}
+	file->is_unread = true;
+	tv_contents_guess(&file->contents, path, files->wanted);
+	return file;
+}
+
+/* On Btrfs and overlays, stat() gives a device of its own, and may mark the inode's high bits. */
+static struct file *by_inode(struct files *files, const char *path, u64 inode)
+{
+	struct file *file = files_by_path(files, path);
+
+	return file && (u32)file->id.inode == (u32)inode ? file : NULL;
+}
+
+struct file *files_by_mapping(struct files *files, const struct mapping *mapping)
+{
+	struct file *file = by_inode(files, mapping->path, mapping->inode);
+	char path[PATH_MAX + 32];
+
+	if (!file) {
+		snprintf(path, sizeof(path), "/proc/%d/root%s", mapping->pid, mapping->path);
+		file = by_inode(files, path, mapping->inode);
+	}
+	if (!file) {
+		snprintf(path, sizeof(path), "/proc/%d/map_files/%llx-%llx", mapping->pid,
+			 mapping->start, mapping->end);
+		file = by_inode(files, path, mapping->inode);
+	}
+	return file ? file : add_unread(files, mapping->path);
 }

@@ -12,7 +12,7 @@
 
 #include "cli/cli.h"
 #include "cli/run/job.h"
-#include "lib/base/sysfs.h"
+#include "cli/run/proc.h"
 
 #define STATUS_NOT_EXECUTABLE 126
 #define STATUS_NOT_FOUND 127
@@ -151,22 +151,12 @@ void job_share_fate(const struct job *job)
 	}
 }
 
-/* Reads /proc/PID/stat as far as the parent's pid. Returns the ')' that ends the name, or NULL. */
-static const char *read_stat(pid_t pid, char text[static 128])
-{
-	tv_sysfs_read(text, 128, "/proc/%d/stat", pid);
-	return strrchr(text, ')');
-}
-
 static bool descends_from(pid_t pid, pid_t ancestor)
 {
-	char text[128];
+	struct proc_status status;
 
-	while (pid > 0) {
-		const char *name_end = read_stat(pid, text);
-
-		pid = name_end ? atoi(name_end + strlen(") S ")) : 0;
-		if (pid == ancestor)
+	for (; pid > 0 && proc_read_status(pid, &status); pid = status.parent) {
+		if (status.parent == ancestor)
 			return true;
 	}
 	return false;
@@ -180,13 +170,4 @@ bool job_includes(pid_t pid)
 			return true;
 	}
 	return false;
-}
-
-void job_program_name(pid_t pid, char *name, size_t size)
-{
-	char text[128];
-	const char *end = read_stat(pid, text), *start = strchr(text, '(');
-
-	if (end && start)
-		snprintf(name, size, "%.*s", (int)(end - start - 1), start + 1);
 }

@@ -39,7 +39,4 @@ void job_share_fate(const struct job *job);
 /* Whether @pid descends from this process, which adopts the job's orphans. */
 bool job_includes(pid_t pid);
 
-/* Leaves @name alone if the process is gone. */
-void job_program_name(pid_t pid, char *name, size_t size);
-
 #endif

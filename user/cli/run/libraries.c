@@ -4,12 +4,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "cli/run/job.h"
 #include "cli/run/libraries.h"
+#include "lib/base/append.h"
 #include "lib/base/plugin.h"
 
 #define GO_PROGRAM "return probes can crash a Go program"
-#define NO_SHIM "its process ran without the shim (it is static, or lost its environment)"
 
 static void open_cuda(struct libraries *libs)
 {
@@ -55,16 +54,15 @@ static u16 program_named(struct libraries *libs, const char *name)
 	if (libs->nr_programs == TV_MAX_PROGRAMS)
 		program = (struct tv_program){ TV_OTHER };
 	libs->programs[libs->nr_programs] = program;
-	libs->ipt_counts[libs->nr_programs] = -1;
+	libs->counts[libs->nr_programs] = -1;
 	return libs->nr_programs++;
 }
 
 static u16 program_of(struct libraries *libs, pid_t pid)
 {
-	char name[TV_PROGRAM_SIZE] = TV_OTHER;
+	struct proc_status status;
 
-	job_program_name(pid, name, sizeof(name));
-	return program_named(libs, name);
+	return program_named(libs, proc_read_status(pid, &status) ? status.name : TV_OTHER);
 }
 
 /* Sealed, since one process that shrank it would crash the others. */
@@ -72,12 +70,21 @@ static int create_counts(void)
 {
 	const int fd = memfd_create("tracevet", MFD_CLOEXEC | MFD_ALLOW_SEALING);
 
-	if (fd >= 0 &&
-	    (ftruncate(fd, TV_IPT_COUNTS_SIZE) || fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK))) {
+	if (fd >= 0 && (ftruncate(fd, sizeof(struct tv_audit_counts)) ||
+			fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK))) {
 		close(fd);
 		return -1;
 	}
 	return fd;
+}
+
+static int counts_of(struct libraries *libs, pid_t pid)
+{
+	int *counts = &libs->counts[program_of(libs, pid)];
+
+	if (*counts < 0)
+		*counts = create_counts();
+	return *counts;
 }
 
 static void note_libipt(struct libraries *libs, const struct file *file, const char *reason)
@@ -90,24 +97,38 @@ static void note_libipt(struct libraries *libs, const struct file *file, const c
 
 static int watch_libipt(struct libraries *libs, pid_t pid, const struct file *file)
 {
-	int *counts = &libs->ipt_counts[program_of(libs, pid)];
+	const int counts = counts_of(libs, pid);
 
-	if (*counts < 0)
-		*counts = create_counts();
-	if (*counts < 0)
+	if (counts < 0)
 		coverage_gap(&libs->ipt, file, "cannot make shared memory for its counts");
 	else
-		libs->ipt.has_watched = true;
-	return *counts;
+		coverage_add_process(&libs->ipt, pid);
+	return counts;
 }
 
+static void note_uncounted(struct libraries *libs, pid_t pid)
+{
+	struct tv_error reason;
+
+	tv_error_set(&reason,
+		     "%s loaded libipt with too few descriptors or too little memory to count in",
+		     libs->programs[program_of(libs, pid)].name);
+	coverage_gap(&libs->ipt, NULL, reason.text);
+	coverage_remove_process(&libs->ipt, pid);
+}
+
+/* cuBLAS and its like each have a runtime for their own use, and return errors of their own. */
 static void note_cudart(struct libraries *libs, const struct file *file, const char *reason)
 {
-	if (file->contents.cudart == TV_CUDART_STRIPPED)
+	const enum tv_cudart cudart = file->contents.cudart;
+
+	if (cudart == TV_CUDART_STRIPPED)
 		reason = "its static CUDA runtime is stripped of symbols";
-	if (file->contents.cudart == TV_CUDART_OLD)
+	if (cudart == TV_CUDART_OLD)
 		reason = "its CUDA runtime is older than 10.1, and numbers errors differently";
-	if (file->contents.cudart != TV_CUDART_NONE)
+	if (cudart == TV_CUDART_STRIPPED && file->contents.is_library)
+		coverage_minor_gap(&libs->cuda, file, reason);
+	else if (cudart != TV_CUDART_NONE)
 		coverage_gap(&libs->cuda, file, reason);
 }
 
@@ -124,7 +145,7 @@ static u32 probe(struct libraries *libs, pid_t pid, u16 program, struct file *fi
 		coverage_gap(&libs->cuda, file, err.text);
 		return 0;
 	}
-	libs->cuda.has_watched = true;
+	coverage_add_process(&libs->cuda, pid);
 	return runtime;
 }
 
@@ -148,20 +169,31 @@ bool libraries_probe_static(struct libraries *libs, pid_t pid, const char *name,
 
 	if (contents->libipt == TV_LIBIPT_STATIC)
 		note_libipt(libs, file, NULL);
-	return !contents->has_loader && contents->cudart == TV_CUDART_PROBEABLE &&
-	       !contents->is_go && probe(libs, pid, program_named(libs, basename(name)), file, fd);
+	return !contents->has_loader && contents->nr_calls &&
+	       contents->cudart == TV_CUDART_PROBEABLE && !contents->is_go &&
+	       probe(libs, pid, program_named(libs, basename(name)), file, fd);
+}
+
+static void probe_child(struct libraries *libs, pid_t pid, u32 runtime)
+{
+	struct tv_error err;
+
+	if (libs->prober->attach(runtime, pid, program_of(libs, pid), &err))
+		coverage_gap(&libs->cuda, NULL, err.text);
+	else
+		coverage_add_process(&libs->cuda, pid);
 }
 
 int libraries_answer(struct libraries *libs, pid_t pid, struct tv_audit_message *message,
 		     struct file *file, int fd)
 {
 	const struct tv_audit_message request = *message;
-	struct tv_error err;
 
 	*message = (struct tv_audit_message){ .type = TV_AUDIT_REPLY };
-	if (request.type == TV_AUDIT_FORKED && libs->cuda.method &&
-	    libs->prober->attach(request.runtime, pid, program_of(libs, pid), &err))
-		coverage_gap(&libs->cuda, NULL, err.text);
+	if (request.type == TV_AUDIT_FORKED && libs->cuda.method)
+		probe_child(libs, pid, request.runtime);
+	if (request.type == TV_AUDIT_UNCOUNTED && libs->ipt.method)
+		note_uncounted(libs, pid);
 	if (!file)
 		return -1;
 
@@ -172,7 +204,7 @@ int libraries_answer(struct libraries *libs, pid_t pid, struct tv_audit_message 
 	if (request.type == TV_AUDIT_LOADED_LIBIPT && libs->ipt.method)
 		return watch_libipt(libs, pid, file);
 	note_libipt(libs, file, "the shim could not wrap this copy of libipt");
-	return -1;
+	return message->runtime ? counts_of(libs, pid) : -1;
 }
 
 bool libraries_are_in(const struct file *file)
@@ -180,10 +212,61 @@ bool libraries_are_in(const struct file *file)
 	return file->contents.libipt != TV_LIBIPT_NONE || file->contents.cudart != TV_CUDART_NONE;
 }
 
-void libraries_missed(struct libraries *libs, const struct file *file)
+void libraries_missed(struct libraries *libs, const struct file *file, enum miss miss)
 {
-	note_libipt(libs, file, NO_SHIM);
-	note_cudart(libs, file, file->contents.is_go ? GO_PROGRAM : NO_SHIM);
+	static const char *const reasons[] = {
+		[MISS_NO_SHIM] =
+			"its process ran without the shim (it is static, lost its environment, or is in a container)",
+		[MISS_UNSENT] =
+			"the shim could not pass it to tracevet, as when descriptors run out",
+		[MISS_LEFT_RUNNING] = "its process was still running when the command ended",
+	};
+
+	note_libipt(libs, file, reasons[miss]);
+	note_cudart(libs, file, file->contents.is_go ? GO_PROGRAM : reasons[miss]);
+}
+
+static void note_still_mapped(void *arg, const struct mapping *mapping, bool is_code)
+{
+	struct libraries *libs = arg;
+	const struct file *file = is_code ? files_by_mapping(&libs->files, mapping) : NULL;
+
+	if (file)
+		libraries_missed(libs, file, MISS_LEFT_RUNNING);
+}
+
+void libraries_left_running(struct libraries *libs, pid_t pid)
+{
+	struct coverage *const coverages[] = { &libs->ipt, &libs->cuda };
+
+	if (proc_for_each_mapping(pid, note_still_mapped, libs))
+		return;
+	for (size_t i = 0; i < ARRAY_SIZE(coverages); i++) {
+		if (coverage_has_process(coverages[i], pid))
+			coverage_gap(
+				coverages[i], NULL,
+				"a process that had loaded it was still running when the command ended");
+	}
+}
+
+static bool were_watched(const struct libraries *libs)
+{
+	return (!libs->ipt.method || libs->ipt.nr_processes) &&
+	       (!libs->cuda.method || libs->cuda.nr_processes);
+}
+
+void libraries_report_doubt(const struct libraries *libs, struct tv_counters *set, const char *name,
+			    const char *fmt, ...)
+{
+	struct tv_source *source = tv_counters_add_source(set, name, NULL, "");
+	va_list args;
+
+	if (!source)
+		return;
+	source->is_aside = were_watched(libs);
+	va_start(args, fmt);
+	tv_vappend(source->reason, sizeof(source->reason), fmt, args);
+	va_end(args);
 }
 
 static int add_ipt_row(struct tv_counters *set, enum tv_domain domain, u32 code, u64 count,
@@ -199,13 +282,11 @@ static int add_ipt_row(struct tv_counters *set, enum tv_domain domain, u32 code,
 	return 0;
 }
 
-static int read_ipt(int fd, const struct tv_program *program, struct tv_counters *set)
+static int add_ipt_rows(const struct tv_ipt_counts *counts, const struct tv_program *program,
+			struct tv_counters *set)
 {
-	struct tv_ipt_counts counts[TV_IPT_NR_CALLS];
 	int failed = 0;
 
-	if (pread(fd, counts, sizeof(counts), 0) != sizeof(counts))
-		return -1;
 	for (enum tv_ipt_call call = 0; call < TV_IPT_NR_CALLS; call++) {
 		failed |= add_ipt_row(set, TV_DOMAIN_PT, TV_PT_OVF, counts[call].overflows, program,
 				      call);
@@ -216,12 +297,24 @@ static int read_ipt(int fd, const struct tv_program *program, struct tv_counters
 	return failed;
 }
 
+static int read_counts(struct libraries *libs, u16 program, struct tv_counters *set)
+{
+	struct tv_audit_counts counts;
+
+	if (pread(libs->counts[program], &counts, sizeof(counts), 0) != sizeof(counts))
+		return -1;
+	if (counts.unprobed_forks)
+		coverage_gap(
+			&libs->cuda, NULL,
+			"a forked child could not ask for its probes, as when descriptors run out");
+	return libs->ipt.method ? add_ipt_rows(counts.ipt, &libs->programs[program], set) : 0;
+}
+
 int libraries_read(struct libraries *libs, struct tv_counters *set, struct tv_error *err)
 {
 	for (size_t i = 0; i < libs->nr_programs; i++) {
-		if (libs->ipt_counts[i] >= 0 &&
-		    read_ipt(libs->ipt_counts[i], &libs->programs[i], set))
-			return tv_fail(err, "cannot read the libipt counts: %m");
+		if (libs->counts[i] >= 0 && read_counts(libs, i, set))
+			return tv_fail(err, "cannot read the shim's counts: %m");
 	}
 	if (libs->cuda.method && libs->prober->read(set, libs->programs, &libs->cuda.missed, err))
 		return -1;

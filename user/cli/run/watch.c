@@ -70,59 +70,24 @@ void watch_open(struct watch *watch, unsigned int wanted)
 	if (!watch->is_active)
 		return;
 	export_shim(shim, name);
-	mappings_open(&watch->mappings, watch->events, &watch->no_mappings);
+	sightings_open(&watch->sightings, &watch->libs, watch->events);
 }
 
 void watch_command(struct watch *watch, pid_t pid, const char *name)
 {
-	const int fd = watch->libs.cuda.method ? job_open_program(name) : -1;
 	struct file *file;
+	int fd;
 
+	if (!watch->is_active)
+		return;
+	leftovers_open(&watch->leftovers, pid);
+	fd = job_open_program(name);
 	if (fd < 0)
 		return;
 	file = files_by_fd(&watch->libs.files, fd);
 	if (file && libraries_probe_static(&watch->libs, pid, name, file, fd))
-		watch->static_command = (struct mapping){ pid, file };
+		sightings_expect_static(&watch->sightings, pid, file);
 	close(fd);
-}
-
-static void forget_mapping(struct watch *watch, size_t index)
-{
-	memmove(&watch->unannounced[index], &watch->unannounced[index + 1],
-		(--watch->nr_unannounced - index) * sizeof(*watch->unannounced));
-}
-
-static void give_up_oldest(struct watch *watch)
-{
-	libraries_missed(&watch->libs, watch->unannounced[0].file);
-	forget_mapping(watch, 0);
-}
-
-static void note_mapping(void *arg, pid_t pid, const char *path)
-{
-	struct watch *watch = arg;
-	const struct mapping *command = &watch->static_command;
-	const struct file *file = path ? files_by_path(&watch->libs.files, path) : NULL;
-
-	if (!path && pid == command->pid)
-		coverage_gap(&watch->libs.cuda, command->file,
-			     "it is static, so its children are not probed");
-	if (!file || !libraries_are_in(file) || (pid == command->pid && file == command->file))
-		return;
-	if (watch->nr_unannounced == ARRAY_SIZE(watch->unannounced))
-		give_up_oldest(watch);
-	watch->unannounced[watch->nr_unannounced++] = (struct mapping){ pid, file };
-}
-
-static void note_announcement(struct watch *watch, pid_t pid, const struct file *file)
-{
-	if (!libraries_are_in(file))
-		return;
-	mappings_drain(&watch->mappings, note_mapping, watch);
-	for (size_t i = watch->nr_unannounced; i--;) {
-		if (watch->unannounced[i].pid == pid && watch->unannounced[i].file == file)
-			forget_mapping(watch, i);
-	}
 }
 
 static pid_t peer_of(int connection)
@@ -142,58 +107,107 @@ static void admit(const struct watch *watch)
 		close(connection);
 }
 
-static void serve(struct watch *watch, int connection)
+/* A request whose file was lost on the way gets no reply, and the shim then says so. */
+static void answer(struct watch *watch, int connection, struct tv_audit_message *message, int fd)
 {
 	const pid_t pid = peer_of(connection);
+	struct file *file = fd < 0 ? NULL : files_by_fd(&watch->libs.files, fd);
+	int reply_fd;
+
+	if (file)
+		sightings_announced(&watch->sightings, pid, file);
+	else if (message->type == TV_AUDIT_UNSENT)
+		sightings_unsent(&watch->sightings, pid, message->address);
+	else if (message->type == TV_AUDIT_LOADED || message->type == TV_AUDIT_LOADED_LIBIPT)
+		return;
+	reply_fd = libraries_answer(&watch->libs, pid, message, file, fd);
+	tv_message_send(connection, message, sizeof(*message), reply_fd);
+}
+
+static void serve(struct watch *watch, int connection)
+{
 	struct tv_audit_message message;
 	int fd;
 
-	if (tv_message_receive(connection, &message, sizeof(message), &fd) == sizeof(message)) {
-		struct file *file = fd < 0 ? NULL : files_by_fd(&watch->libs.files, fd);
-		const int reply_fd = libraries_answer(&watch->libs, pid, &message, file, fd);
-
-		if (file)
-			note_announcement(watch, pid, file);
-		tv_message_send(connection, &message, sizeof(message), reply_fd);
-	}
+	if (tv_message_receive(connection, &message, sizeof(message), &fd) == sizeof(message))
+		answer(watch, connection, &message, fd);
 	if (fd >= 0)
 		close(fd);
 	close(connection);
 }
 
-void watch_step(struct watch *watch)
+/* Returns whether a shim was waiting. */
+static bool step(void *arg, int timeout_ms)
 {
-	struct epoll_event event;
+	struct watch *watch = arg;
+	struct epoll_event events[16];
+	const int nr_events = epoll_wait(watch->events, events, ARRAY_SIZE(events), timeout_ms);
+	bool has_served = false;
 
-	if (epoll_wait(watch->events, &event, 1, 0) == 1 && event.data.fd >= 0) {
-		if (event.data.fd == watch->listener)
+	for (int i = 0; i < nr_events; i++) {
+		const int fd = events[i].data.fd;
+
+		if (fd == watch->listener)
 			admit(watch);
-		else
-			serve(watch, event.data.fd);
+		else if (fd >= 0)
+			serve(watch, fd);
+		has_served |= fd >= 0;
 	}
 	/* Polling a ring clears its wake-up, so the caller's poll() may have been the only sign. */
-	mappings_drain(&watch->mappings, note_mapping, watch);
+	sightings_update(&watch->sightings);
+	return has_served;
 }
 
-static void report_mappings(const struct watch *watch, struct tv_counters *set)
+void watch_step(struct watch *watch)
 {
-	struct tv_error reason;
-
-	if (!*watch->no_mappings.text && !watch->mappings.lost)
-		return;
-	tv_error_set(&reason,
-		     "a static program, or one that lost its environment, could go unnoticed: %s",
-		     *watch->no_mappings.text ? watch->no_mappings.text : "records were lost");
-	tv_counters_add_source(set, "mappings", NULL, reason.text);
+	step(watch, 0);
 }
 
+static void note_leftover(void *libs, pid_t pid)
+{
+	libraries_left_running(libs, pid);
+}
+
+static void report_leftovers(const struct watch *watch, const struct census *census,
+			     struct tv_counters *set)
+{
+	char others[48] = "";
+
+	if (census->nr_alive > 1)
+		snprintf(others, sizeof(others), " and %zu more", census->nr_alive - 1);
+	if (census->nr_alive)
+		libraries_report_doubt(
+			&watch->libs, set, "background",
+			"the command left %s%s running, and nothing is watched after it ends",
+			census->name, others);
+	else if (census->is_blind)
+		libraries_report_doubt(
+			&watch->libs, set, "background",
+			"/proc does not list the processes that the command may have left running");
+}
+
+/* The counts come last, so that they are whole for each process that was not seen running. */
 int watch_read(struct watch *watch, struct tv_counters *set, struct tv_error *err)
 {
-	mappings_drain(&watch->mappings, note_mapping, watch);
-	while (watch->nr_unannounced)
-		give_up_oldest(watch);
-	report_mappings(watch, set);
-	return libraries_read(&watch->libs, set, err);
+	struct census census;
+
+	if (!watch->is_active)
+		return libraries_read(&watch->libs, set, err);
+	leftovers_settle(&watch->leftovers, step, watch);
+	census = leftovers_count(&watch->leftovers, note_leftover, &watch->libs);
+	sightings_close(&watch->sightings);
+	if (libraries_read(&watch->libs, set, err))
+		return -1;
+	sightings_report(&watch->sightings, set);
+	report_leftovers(watch, &census, set);
+	if (set->nr_sources == TV_MAX_SOURCES)
+		return tv_fail(err, "more went unwatched than can be listed");
+	return 0;
+}
+
+size_t watch_nr_processes(const struct watch *watch, enum tv_domain domain)
+{
+	return (domain == TV_DOMAIN_IPT ? &watch->libs.ipt : &watch->libs.cuda)->nr_processes;
 }
 
 void watch_close(const struct watch *watch)

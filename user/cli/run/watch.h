@@ -3,13 +3,8 @@
 #ifndef TV_CLI_RUN_WATCH_H
 #define TV_CLI_RUN_WATCH_H
 
-#include "cli/run/libraries.h"
-#include "cli/run/mappings.h"
-
-struct mapping {
-	pid_t pid;
-	const struct file *file;
-};
+#include "cli/run/leftovers.h"
+#include "cli/run/sightings.h"
 
 /* All zeros to begin with. */
 struct watch {
@@ -17,15 +12,8 @@ struct watch {
 	int events; /* readable when watch_step() has something to do */
 	int listener;
 	struct libraries libs;
-
-	struct mappings mappings;
-	struct tv_error no_mappings; /* why not, or empty */
-
-	/* Files with a library in them that a process has mapped, and the shim not yet announced. */
-	struct mapping unannounced[1024];
-	size_t nr_unannounced;
-
-	struct mapping static_command; /* if it was probed with no help from the shim */
+	struct sightings sightings;
+	struct leftovers leftovers;
 };
 
 /* Changes the environment for the job. What cannot be watched is left for watch_read() to tell. */
@@ -35,8 +23,14 @@ void watch_open(struct watch *watch, unsigned int wanted);
 void watch_command(struct watch *watch, pid_t pid, const char *name);
 void watch_step(struct watch *watch);
 
-/* Adds the rows and sources. */
+/*
+ * Adds the rows and sources, once the command has ended. If it has left processes that are busy,
+ * this first gives them a moment to load their libraries or to end.
+ */
 int watch_read(struct watch *watch, struct tv_counters *set, struct tv_error *err);
+
+/* How many processes had libipt watched (TV_DOMAIN_IPT), or a runtime probed (TV_DOMAIN_CUDA). */
+size_t watch_nr_processes(const struct watch *watch, enum tv_domain domain);
 
 /* Returns once every probe is gone. */
 void watch_close(const struct watch *watch);

@@ -24,20 +24,27 @@ static bool is_trusted(int socket)
 	       (peer.uid == 0 || peer.uid == geteuid());
 }
 
+static bool send_request(int sock, const char *name, const struct tv_audit_message *message, int fd)
+{
+	struct sockaddr_un address;
+	const socklen_t size = tv_audit_address(&address, name);
+
+	return !TEMP_FAILURE_RETRY(connect(sock, (struct sockaddr *)&address, size)) &&
+	       is_trusted(sock) && tv_message_send(sock, message, sizeof(*message), fd) > 0;
+}
+
 bool tv_audit_ask(const char *name, struct tv_audit_message *message, int fd, int *reply_fd)
 {
 	const int sock = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
-	struct sockaddr_un address;
-	const socklen_t size = tv_audit_address(&address, name);
+	const bool sent = sock >= 0 && send_request(sock, name, message, fd);
 	bool answered;
 
 	*reply_fd = -1;
-	if (sock < 0)
-		return false;
-	answered =
-		!TEMP_FAILURE_RETRY(connect(sock, (struct sockaddr *)&address, size)) &&
-		is_trusted(sock) && tv_message_send(sock, message, sizeof(*message), fd) > 0 &&
-		tv_message_receive(sock, message, sizeof(*message), reply_fd) == sizeof(*message);
-	close(sock);
+	if (fd >= 0)
+		close(fd);
+	answered = sent && tv_message_receive(sock, message, sizeof(*message), reply_fd) ==
+				   sizeof(*message);
+	if (sock >= 0)
+		close(sock);
 	return answered;
 }

@@ -6,8 +6,11 @@
  * for the reply. That wait is the point: the process stands still between mapping a file and
  * running any of it, so probes can be put in first. If tracevet is gone, the job just carries on.
  *
- *	LOADED + the file   ->   the file's runtime number + libipt's counters
+ *	LOADED + the file   ->   the file's runtime number + the counts, if it has a library
  *	FORKED              ->   (once the child is probed like its parent)
+ *	UNSENT, UNCOUNTED   ->   (once it is noted that LOADED did not work)
+ *
+ * LOADED takes two free descriptors, and the others one.
  */
 #ifndef TV_JOB_AUDIT_H
 #define TV_JOB_AUDIT_H
@@ -27,12 +30,15 @@ enum tv_audit_type {
 	TV_AUDIT_LOADED,
 	TV_AUDIT_LOADED_LIBIPT, /* and its decoders are wrapped */
 	TV_AUDIT_FORKED,
+	TV_AUDIT_UNSENT, /* a file was loaded, and did not reach tracevet */
+	TV_AUDIT_UNCOUNTED, /* libipt was loaded, and the counts did not reach the shim */
 	TV_AUDIT_REPLY,
 };
 
 struct tv_audit_message {
 	u32 type;
 	u32 runtime; /* names a probed CUDA runtime in a reply and in FORKED; 0 is none */
+	u64 address; /* within the file, in UNSENT */
 };
 
 /* Where a call leaves an overflow for its caller. */
@@ -87,18 +93,24 @@ static inline const char *tv_ipt_call_name(enum tv_ipt_call call)
 	return names[call];
 }
 
-/* Shared memory, so a count is safe from the moment it is made. */
 struct tv_ipt_counts {
 	u64 overflows;
 	u64 errors[64]; /* by libipt's code; the last one takes any that is larger */
 };
 
-#define TV_IPT_COUNTS_SIZE (TV_IPT_NR_CALLS * sizeof(struct tv_ipt_counts))
+/* Shared memory, so a count is safe from the moment it is made. */
+struct tv_audit_counts {
+	struct tv_ipt_counts ipt[TV_IPT_NR_CALLS];
+	u64 unprobed_forks; /* children that could not say FORKED */
+};
 
 /* Returns the address's length. */
 socklen_t tv_audit_address(struct sockaddr_un *address, const char *name);
 
-/* The shim's side: replaces the request in @message with the reply, and sets @reply_fd or -1. */
+/*
+ * The shim's side: replaces the request in @message with the reply, and sets @reply_fd or -1.
+ * It closes @fd, unless that is -1, to make room for the one that comes back.
+ */
 bool tv_audit_ask(const char *name, struct tv_audit_message *message, int fd, int *reply_fd);
 
 #endif

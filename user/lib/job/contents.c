@@ -15,6 +15,8 @@
 #define LIBIPT_MESSAGE "trace stream does not match query."
 #define CUDART_MESSAGE "CUDA driver version is insufficient for CUDA runtime version."
 
+#define CUDART_SONAME "libcudart"
+
 static bool has_message(const struct tv_elf *elf, const char *message)
 {
 	return tv_elf_has_string(elf, message, strlen(message) - 1);
@@ -159,7 +161,7 @@ static void list_calls(struct tv_contents *contents, struct tv_elf_functions *fu
 static enum tv_cudart find_cudart(struct tv_contents *contents, const struct tv_elf *elf,
 				  const char *soname, struct tv_elf_functions *functions)
 {
-	const bool shared = starts_with(soname, "libcudart");
+	const bool shared = starts_with(soname, CUDART_SONAME);
 
 	if (shared || has_whole_static_runtime(functions))
 		list_calls(contents, functions, shared);
@@ -171,15 +173,30 @@ static enum tv_cudart find_cudart(struct tv_contents *contents, const struct tv_
 	return TV_CUDART_PROBEABLE;
 }
 
+void tv_contents_guess(struct tv_contents *contents, const char *name, unsigned int wanted)
+{
+	const char *base = basename(name);
+
+	*contents = (struct tv_contents){ .is_library = strstr(base, ".so") };
+	if (!contents->is_library)
+		return;
+	if (wanted & TV_WANT_LIBIPT && starts_with(base, TV_LIBIPT_SONAME))
+		contents->libipt = TV_LIBIPT_SHARED;
+	if (wanted & TV_WANT_CUDART && starts_with(base, CUDART_SONAME))
+		contents->cudart = TV_CUDART_PROBEABLE;
+}
+
 void tv_contents_read(struct tv_contents *contents, int fd, const char *name, unsigned int wanted)
 {
 	struct tv_elf_functions functions;
 	char soname[NAME_MAX + 1];
 	struct tv_elf elf;
 
-	*contents = (struct tv_contents){ 0 };
-	if (!tv_elf_open(&elf, fd))
+	if (!tv_elf_open(&elf, fd)) {
+		tv_contents_guess(contents, name, wanted);
 		return;
+	}
+	*contents = (struct tv_contents){ .is_library = tv_elf_is_library(&elf) };
 	snprintf(soname, sizeof(soname), "%s", basename(name));
 	tv_elf_soname(&elf, soname, sizeof(soname));
 	tv_elf_functions(&elf, tv_elf_section(&elf, ".symtab") ? ".symtab" : ".dynsym", &functions);

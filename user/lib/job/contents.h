@@ -28,6 +28,7 @@ struct tv_contents {
 	enum tv_libipt libipt;
 	enum tv_cudart cudart;
 	bool is_go;
+	bool is_library; /* and no program */
 	bool has_loader; /* without one, no shim gets into the program */
 	struct tv_cuda_call *calls; /* by rising offset, each offset once */
 	size_t nr_calls;
@@ -38,7 +39,10 @@ enum tv_contents_wanted {
 	TV_WANT_CUDART = 1 << 1,
 };
 
-/* A file that is not ELF holds nothing. @name stands in for a missing soname. */
+/* For a file that cannot be read: what its @name says that it is. It lists no calls. */
+void tv_contents_guess(struct tv_contents *contents, const char *name, unsigned int wanted);
+
+/* @name stands in for a missing soname, and is all there is to go by unless it is 64-bit ELF. */
 void tv_contents_read(struct tv_contents *contents, int fd, const char *name, unsigned int wanted);
 void tv_contents_free(struct tv_contents *contents);
 

@@ -94,6 +94,19 @@ void tv_elf_soname(const struct tv_elf *elf, char *soname, size_t size)
 	free(strings.data);
 }
 
+bool tv_elf_is_library(const struct tv_elf *elf)
+{
+	const struct tv_elf_table dynamic = load_section(elf, tv_elf_section(elf, ".dynamic"));
+	const Elf64_Dyn *entries = dynamic.data;
+	bool is_library =
+		elf->header.e_type == ET_DYN && entries && !tv_elf_section(elf, ".interp");
+
+	for (size_t i = 0; is_library && i < dynamic.size / sizeof(*entries); i++)
+		is_library = entries[i].d_tag != DT_FLAGS_1 || !(entries[i].d_un.d_val & DF_1_PIE);
+	free(dynamic.data);
+	return is_library;
+}
+
 static bool locate(const struct tv_elf *elf, const Elf64_Sym *symbol, u64 *offset)
 {
 	const Elf64_Shdr *section = section_at(elf, symbol->st_shndx);

@@ -43,6 +43,9 @@ const Elf64_Shdr *tv_elf_section(const struct tv_elf *elf, const char *name);
 /* Leaves @soname alone where the file has none. */
 void tv_elf_soname(const struct tv_elf *elf, char *soname, size_t size);
 
+/* Whether it is a shared library. A position-independent program has the same type, and is not. */
+bool tv_elf_is_library(const struct tv_elf *elf);
+
 /* The functions that the symbol table in @section defines. */
 void tv_elf_functions(const struct tv_elf *elf, const char *section, struct tv_elf_functions *out);
 void tv_elf_functions_free(struct tv_elf_functions *functions);
