@@ -2,6 +2,7 @@
 # `tracevet run --cuda` on NVIDIA's own runtime. Guests have the other kernels and architectures.
 load helpers
 load guest/run
+load run/host
 
 setup_file() {
 	local user=$BUILD/tests/run/cuda_user.o
@@ -75,6 +76,7 @@ setup() {
 	watch --cuda ./whole fail threads
 	equal "$(sources cuda)" active
 	exact
+	need_mappings
 	watch --cuda ./whole fork
 	contains "$(sources cuda)" "its children are not probed"
 }
@@ -83,27 +85,90 @@ setup() {
 	for how in -s -x; do
 		strip $how -o stripped "$BATS_FILE_TMPDIR/static"
 		watch --cuda ./stripped fail
-		equal "$(sources cuda)" "$PWD/stripped: its static CUDA runtime is stripped of symbols"
+		equal "$status:$(sources cuda)" "2:$PWD/stripped: its static CUDA runtime is stripped of symbols"
 	done
 	objcopy --add-section .go.buildinfo=/etc/passwd "$BATS_FILE_TMPDIR/shared" go
 	watch --cuda ./go code
-	equal "$(sources cuda)" "$PWD/go: return probes can crash a Go program"
+	equal "$status:$(sources cuda)" "2:$PWD/go: return probes can crash a Go program"
 	equal "$output" "$(shared code)"
 }
 
 @test "run --cuda: a runtime with the numbers of CUDA 10.0 is said, not misread" {
 	cc -x c -shared -o libcudart.so.9.2 - <<<'int cudaConfigureCall(void) { return 11; }'
 	watch --cuda env LD_PRELOAD="$PWD/libcudart.so.9.2" true
+	equal "$status" 2
 	contains "$(sources cuda)" "older than 10.1"
+}
+
+@test "run --cuda: a stripped runtime in a library is only named, if one beside it is watched" {
+	cc -shared -s -o vendor.so "$BUILD/tests/run/cuda_user.o" "$CUDART/libcudart_static.a"
+	watch --cuda env LD_PRELOAD="$PWD/vendor.so" shared loop=1
+	equal "$status:$(sources cuda)" "0:active
+$PWD/vendor.so: its static CUDA runtime is stripped of symbols"
+	watch --cuda dlmain ./vendor.so loop=1
+	equal "$status" 2
+	strip -o dynamic "$BATS_FILE_TMPDIR/static"
+	cc -static-pie -s -o whole "$BUILD/tests/run/cuda_user.o" "$CUDART/libcudart_static.a" 2>/dev/null
+	watch --cuda sh -c 'shared loop=1; ./dynamic loop=1'
+	equal "$status" 2
+	need_mappings
+	watch --cuda sh -c 'shared loop=1; ./whole loop=1'
+	equal "$status" 2
+}
+
+@test "run --cuda: many such libraries neither fail the job nor hide a real gap" {
+	cc -shared -s -o vendor.so "$BUILD/tests/run/cuda_user.o" "$CUDART/libcudart_static.a"
+	tee vendor{1..12}.so <vendor.so >/dev/null
+	strip -o stripped "$BATS_FILE_TMPDIR/static"
+	job='for library in ./vendor*.so; do dlmain $library; done; shared loop=1'
+	watch --cuda sh -c "$job"
+	equal "$status" 0
+	contains "$(sources cuda)" "more files than are listed"
+	watch --cuda sh -c "$job; ./stripped"
+	equal "$status" 2
+	contains "$(sources cuda)" "$PWD/stripped:"
+}
+
+@test "run --cuda: a program that lost its environment does not pass" {
+	need_mappings
+	for program in shared static; do
+		watch --cuda sh -c "shared loop=1; env -i '$BATS_FILE_TMPDIR/$program' fail"
+		equal "$status" 2
+		contains "$(sources cuda)" "ran without the shim"
+	done
+}
+
+@test "run --cuda: short of descriptors, a program is counted or does not pass" {
+	for program in shared static; do
+		watch --cuda sh -c "$(with_free_descriptors 2) $program fail fork"
+		exact
+		run -2 deny_perf 13 tracevet run --cuda --json --output "$RESULT" \
+			sh -c "shared loop=1; $(with_free_descriptors 1) $program fail"
+		contains "$(sources cuda)" "descriptors run out"
+	done
+	watch --cuda shared starve fork
+	equal "$status" 2
+	contains "$(sources cuda)" "a forked child could not ask"
+}
+
+@test "run --cuda: a program that is left running does not pass, even if its file is gone" {
+	cp "$BATS_FILE_TMPDIR/static" doomed
+	for program in shared ./doomed; do
+		watch --cuda sh -c "$(left_waiting $program); [ $program = shared ] || rm doomed"
+		equal "$status" 2
+		contains "$(sources cuda)" "still running when the command ended"
+	done
+	watch --cuda sh -c "shared loop=1; $(left_behind 'sleep 600')"
+	equal "$status" 0
 }
 
 @test "run --cuda: another run on the same runtime keeps its own counts" {
 	mkfifo go
-	tracevet run --cuda --output other shared wait fail <>go >ready 3>&- &
+	tracevet run --cuda --json --output other shared wait fail <>go >ready 3>&- &
 	eventually test -s ready
 	watch --cuda shared threads
 	exact
 	echo >go
 	wait $! || equal $? 1
-	equal "$(awk '$1 == "cuda" { print $NF }' other | sort -u)" 1
+	equal "$(jq -c '[.counters[] | select(.function) | .count] | unique' other)" '[1]'
 }

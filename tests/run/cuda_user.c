@@ -6,6 +6,7 @@
  *	threads, fork		the same in others
  *	exec			go on with the other steps after execve()
  *	wait			print "# waiting", and read a line
+ *	starve			leave itself no descriptor to open
  *	code			print how cudaMalloc() begins, which a probe changes
  *	loop=N			N calls that succeed
  *	cuda...			the shared runtime's function of that name, given zeros
@@ -14,6 +15,7 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -101,6 +103,8 @@ static void step(const char *name)
 		in_threads();
 	else if (!strcmp(name, "fork"))
 		in_child();
+	else if (!strcmp(name, "starve"))
+		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 0, 0 });
 	else if (!strcmp(name, "code"))
 		print_code();
 	else if (!strcmp(name, "wait") && puts("# waiting") >= 0)

@@ -7,6 +7,8 @@
  *	clean					all four, on a whole one
  *	threads, fork				all four, on the damaged one, in others
  *	crash					die of SIGKILL
+ *	wait					print "# waiting", and read a line
+ *	hide					keep other processes from looking into this one
  *	loop=N					decode N million instructions
  */
 #include <dlfcn.h>
@@ -16,6 +18,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -214,6 +217,17 @@ static void crash(void)
 	raise(SIGKILL);
 }
 
+static void wait_for_line(void)
+{
+	puts("# waiting");
+	getchar();
+}
+
+static void hide(void)
+{
+	prctl(PR_SET_DUMPABLE, 0);
+}
+
 TV_EXPORT int main(int argc, char **argv)
 {
 	static const struct {
@@ -228,6 +242,8 @@ TV_EXPORT int main(int argc, char **argv)
 		{ "fork", in_child },
 		{ "clean", clean },
 		{ "crash", crash },
+		{ "wait", wait_for_line },
+		{ "hide", hide },
 	};
 
 	setlinebuf(stdout);

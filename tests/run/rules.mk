@@ -22,5 +22,10 @@ $O/tests/run/ipt_user: $O/tests/run/ipt_user.o
 	$(link)
 endif
 
-TEST_PROGRAMS += $(RUN_PROGRAMS)
+HOST_RUN_PROGRAMS := $(addprefix $O/tests/run/,identity remap)
+
+$(HOST_RUN_PROGRAMS): %: %.o $(LIB)
+	$(link)
+
+TEST_PROGRAMS += $(RUN_PROGRAMS) $(HOST_RUN_PROGRAMS)
 GUEST_PROGRAMS += $(RUN_PROGRAMS)
