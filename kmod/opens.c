@@ -29,7 +29,7 @@ static const char *const symbols[] = {
 static struct probes {
 	struct kretprobe call;
 	struct kprobe canary;
-} *probes;
+} * probes;
 
 static long return_value(struct pt_regs *regs)
 {

@@ -3,16 +3,17 @@
 
 load_lossy_pmu() {
 	load_test_pmu nmi=1 partial_every=3 collision_every=5 lost_every=4 \
-		"log_lost_samples=0x$(awk '$3 == "perf_log_lost_samples" { print $1; exit }' /proc/kallsyms)"
+		"log_lost_samples=$(address_of perf_log_lost_samples)"
 }
 
-# rows_of PROGRAM FILE: its rows, without their times.
+# rows_of PROGRAM FILE: its rows, without what depends on a clock.
 rows_of() {
-	awk -v label=" program=$1 " 'index($0, label) { sub(/ last=.*/, ""); print }' "$2" | sort
+	awk -v label=" program=$1 " 'index($0, label) && !/_ms / { sub(/ last=[0-9]*/, ""); print }' "$2" | sort
 }
 
+# bpf_agrees ROWS [PROGRAM]
 bpf_agrees() {
-	equal "$(rows_of lose "$DIR/programs")" "$1"
+	equal "$(rows_of "${2-lose}" "$DIR/programs")" "$1"
 }
 
 # The module is loaded, with the lossy PMU, and the daemon counts with BPF. Neither has seen `lose`.

@@ -23,6 +23,7 @@ setup() {
 
 teardown_file() {
 	stop_daemon
+	switch_ftrace_on
 	set_sample_rate 100000
 	unload_modules
 }
@@ -61,6 +62,14 @@ crowd_is_missed() {
 	equal "$(grep -c 'state=active.* missed=0$' "$DIR/sources")" 5
 }
 
+@test "BPF: it agrees with the module on other kinds of recorder, and on time off" {
+	record flight && record backward && record bpf 1 && record snapshot intel_pt
+	seen=$(record stall 'sleep 0.3' 'sleep 0.3')
+	eventually bpf_agrees "$(rows_of record "$DEBUGFS/programs")" record
+	contains "$(<"$DIR/programs")" 'name=lost_records pmu=software kind=bpf program=record'
+	time_off_is "$seen" "$(total aux_off_ms "$DIR/programs" program=record)"
+}
+
 @test "BPF: odd names stay text, and past 256 names the rows still add up" {
 	opens names 300
 	eventually has_total EINVAL 300
@@ -79,4 +88,19 @@ crowd_is_missed() {
 	run eventually logged "aux is unavailable: kprobes are switched off"
 	echo 1 >/sys/kernel/debug/kprobes/enabled
 	equal "$status" 0
+	eventually grep 'source=aux state=active .*missed=[1-9]' "$DIR/sources"
+}
+
+@test "BPF: it owns up to ftrace being switched off, and afterwards to having been" {
+	unload_modules
+	tracevet errors --from "$DIR" --save >"$DIR.before"
+	switch_ftrace_off
+	eventually grep 'source=aux state=unavailable.*ftrace_enabled is 0' "$DIR/sources"
+	tracevet errors --from "$DIR" --save >"$DIR.off"
+	switch_ftrace_on
+	eventually grep 'source=aux state=active' "$DIR/sources"
+	run -2 tracevet errors --from "$DIR" --since "$DIR.before" --check
+	contains "$output" missed
+	run -2 tracevet errors --from "$DIR" --since "$DIR.off" --check
+	contains "$output" 'at the earlier reading'
 }

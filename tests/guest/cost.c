@@ -77,7 +77,7 @@ static void time_event_life(void)
 static void time_aux_records(void)
 {
 	const int fd = open_event(trace_event("intel_pt"), -1);
-	struct perf_event_mmap_page *ring = map_trace(fd);
+	struct perf_event_mmap_page *ring = map_trace(fd, 1, true);
 	u64 least = 0;
 
 	for (int i = 0; i < TRIES; i++) {

@@ -66,9 +66,9 @@ static inline struct perf_event_attr trace_event(const char *pmu)
 	return (struct perf_event_attr){ .type = strtoul(text, NULL, 10), .exclude_kernel = 1 };
 }
 
-static inline void *map_pages(int fd, size_t pages, u64 offset)
+static inline void *map_pages_as(int fd, size_t pages, u64 offset, bool writable)
 {
-	void *base = mmap(NULL, pages * getpagesize(), PROT_READ | PROT_WRITE,
+	void *base = mmap(NULL, pages * getpagesize(), PROT_READ | (writable ? PROT_WRITE : 0),
 			  fd < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED, fd, (off_t)offset);
 
 	if (base == MAP_FAILED)
@@ -76,14 +76,19 @@ static inline void *map_pages(int fd, size_t pages, u64 offset)
 	return base;
 }
 
-/* A roomy ring, and an AUX buffer of one page. */
-static inline struct perf_event_mmap_page *map_trace(int fd)
+static inline void *map_pages(int fd, size_t pages, u64 offset)
+{
+	return map_pages_as(fd, pages, offset, true);
+}
+
+/* A roomy ring, and an AUX buffer, which is for snapshots unless it is @writable. */
+static inline struct perf_event_mmap_page *map_trace(int fd, size_t aux_pages, bool writable)
 {
 	struct perf_event_mmap_page *ring = map_pages(fd, 1 + 64, 0);
 
 	ring->aux_offset = ring->data_offset + ring->data_size;
-	ring->aux_size = getpagesize();
-	map_pages(fd, 1, ring->aux_offset);
+	ring->aux_size = aux_pages * getpagesize();
+	map_pages_as(fd, aux_pages, ring->aux_offset, writable);
 	return ring;
 }
 

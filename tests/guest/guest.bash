@@ -26,6 +26,20 @@ unload_modules() {
 	[ ! -d /sys/module/tracevet ] || rmmod tracevet
 }
 
+# set_test_pmu PARAMETER VALUE
+set_test_pmu() {
+	echo "$2" >"/sys/module/testpmu/parameters/$1"
+}
+
+# Linux 7.3 no longer lets it be switched off.
+switch_ftrace_off() {
+	echo 0 >/proc/sys/kernel/ftrace_enabled || skip 'this kernel cannot switch ftrace off'
+}
+
+switch_ftrace_on() {
+	echo 1 >/proc/sys/kernel/ftrace_enabled
+}
+
 # as_nobody COMMAND...
 as_nobody() {
 	setpriv --reuid 65534 --regid 65534 --clear-groups "$@"
@@ -41,6 +55,12 @@ total() {
 	awk -v name="name=$1" -v label="${3:+ $3 }" '
 		$2 == name && (label == "" || index($0, label)) { sub(/.* count=/, ""); sum += $1 }
 		END { printf "%.0f\n", sum }' "${2:-$DEBUGFS/errors}"
+}
+
+# time_off_is SEEN MS: MS lies between the bounds that `record stall` printed, give or take rounding.
+time_off_is() {
+	[[ $1 =~ least=([0-9]+).*most=([0-9]+) ]] || fail "no bounds in: $1"
+	above "$2" $((BASH_REMATCH[1] - 2)) && above $((BASH_REMATCH[2] + 2)) "$2"
 }
 
 # save NAME: keeps the errors file as $BATS_TEST_TMPDIR/NAME.

@@ -2,9 +2,15 @@
 # Loading and unloading the module, and the reader without it.
 load guest
 
+setup() {
+	read -r paranoid </proc/sys/kernel/perf_event_paranoid
+}
+
 teardown() {
+	echo "$paranoid" >/proc/sys/kernel/perf_event_paranoid
 	: >"$BATS_TEST_TMPDIR/stop"
 	[ -z "${recorder-}" ] || wait
+	switch_ftrace_on
 	unload_modules
 }
 
@@ -22,13 +28,55 @@ teardown() {
 	equal "$(total lost_records)" "${seen#*=}"
 	contains "$(grep lost_records "$DEBUGFS/sources")" missed=6
 	contains "$(tracevet errors)" 'missed 6 times'
+	run -0 tracevet run --json lose clean
+	lacks "$output" '"missed":6'
+	run -2 tracevet run --ignore throttle lose clean --events 6
+	contains "$output" 'missed 2 times'
+}
+
+@test "an event that found the table full keeps a later check from passing, until it is followed" {
+	load_module max_events=4
+	cd "$BATS_TEST_TMPDIR"
+	lose clean --events 6 --during 'tracevet errors --save >before
+		! tracevet errors --since before --check >during 2>&1'
+	contains "$(<during)" 'were not being followed'
+	run -0 tracevet errors --since before --check
+}
+
+@test "one user who fills the table does not hide another's loss" {
+	load_module max_events=64
+	cd "$BATS_TEST_TMPDIR"
+	sysctl -q kernel.perf_event_paranoid=2
+	mkfifo go
+	as_nobody lose clean --events 70 --during 'echo full; read -r _' <>go >held 3>&- &
+	eventually grep -q full held
+	seen=$(lose ring --during "cat $DEBUGFS/errors >open")
+	run tracevet run lose clean
+	echo >go
+	wait $!
+	equal "$status" 0
+	above "${seen#*=}" 0
+	equal "$(total lost_records open)" "${seen#*=}"
+}
+
+# The kernel has a traceable function of the same length of name, which no free calls.
+@test "a free hook that attaches and never fires is found out at load, and no event is followed" {
+	LC_ALL=C sed s/security_perf_event_free/security_perf_event_read/ /root/tracevet.ko >"$BATS_TEST_TMPDIR/blind.ko"
+	insmod "$BATS_TEST_TMPDIR/blind.ko"
+	contains "$(grep lost_records "$DEBUGFS/sources")" 'frees events without calling'
+	run -2 tracevet run lose ring
+	contains "$output" 'lost_records was not watched'
+	lacks "$(<"$DEBUGFS/errors")" lost_records
 }
 
 @test "hooks that cannot attach do not stop the load, and their counters are not shown as zero" {
-	echo 0 >/proc/sys/kernel/ftrace_enabled || skip 'this kernel cannot switch ftrace off'
-	run load_module
-	echo 1 >/proc/sys/kernel/ftrace_enabled
-	equal "$status" 0
+	switch_ftrace_off
+	load_module
+	lacks "$(grep source=open "$DEBUGFS/sources")" 'kprobes are switched off'
+	run -2 tracevet run lose ring
+	contains "$output" 'ftrace_enabled was 0 at load'
+	lacks "$output" lost_records=
+	switch_ftrace_on
 	equal "$(grep -c 'state=unavailable.*ftrace_enabled' "$DEBUGFS/sources")" 4
 	lacks "$(<"$DEBUGFS/errors")" domain=perf
 	run -2 tracevet errors --check

@@ -2,7 +2,8 @@
 /*
  * A stand-in for a tracing PMU, so that the real perf core makes AUX records in an emulator. While
  * an event runs, a timer writes a chunk of Intel PT packets, ends the transaction and begins
- * another. A chunk that does not fit is truncated, as in hardware; other faults come on request.
+ * another. A chunk that does not fit is truncated, as in hardware, and in snapshot mode each record
+ * has the size of the whole buffer, as Intel PT's do. Other faults and habits come on request.
  */
 #include <linux/module.h>
 #include <linux/perf_event.h>
@@ -16,6 +17,7 @@
 #include "compat.h"
 
 #define CHUNK_SIZE 512
+#define AUX_FLAG_UNFRAMED 0x100
 
 static char *name = "intel_pt";
 module_param(name, charp, 0444);
@@ -28,6 +30,14 @@ MODULE_PARM_DESC(nmi, "Write from an NMI, as Intel PT does (x86 only)");
 static bool silent;
 module_param(silent, bool, 0644);
 MODULE_PARM_DESC(silent, "Write nothing, as Broadwell in VMX operation");
+
+static bool truncates_twice, wraps, sink_busy;
+module_param(truncates_twice, bool, 0644);
+MODULE_PARM_DESC(truncates_twice, "Follow a truncated record with an empty one, as Intel PT can");
+module_param(wraps, bool, 0644);
+MODULE_PARM_DESC(wraps, "Flag each wake-up as a collision, as CoreSight's TRBE does");
+module_param(sink_busy, bool, 0644);
+MODULE_PARM_DESC(sink_busy, "Fail to start with an empty truncated record, as CoreSight does");
 
 static bool warn;
 module_param(warn, bool, 0444);
@@ -58,6 +68,10 @@ MODULE_PARM_DESC(log_lost_samples, "For lost_every: the address of perf_log_lost
 static unsigned long log_throttle;
 module_param(log_throttle, ulong, 0400);
 MODULE_PARM_DESC(log_throttle, "The address of perf_log_throttle(), to call with every write");
+
+static unsigned long kill_ftrace;
+module_param(kill_ftrace, ulong, 0400);
+MODULE_PARM_DESC(kill_ftrace, "The address of ftrace_kill(), to call at load");
 
 struct buffer {
 	u8 *bytes;
@@ -97,7 +111,7 @@ static void make_chunk(const struct tracer *tracer, u8 *chunk, bool first)
 		memcpy(chunk + 128, "\x02\xff", 2);
 }
 
-/* Returns the bytes written. */
+/* Returns the size for the record. */
 static unsigned long write_chunks(struct tracer *tracer)
 {
 	struct perf_output_handle *handle = &tracer->handle;
@@ -118,7 +132,7 @@ static unsigned long write_chunks(struct tracer *tracer)
 		handle->head = (handle->head + size) % buffer->size;
 	else if (size == handle->size)
 		perf_aux_output_flag(handle, PERF_AUX_FLAG_TRUNCATED);
-	return size;
+	return overwrite ? buffer->size : size;
 }
 
 /* Returns whether tracing can go on. */
@@ -126,24 +140,34 @@ static bool end_transaction(struct tracer *tracer)
 {
 	struct perf_output_handle *handle = &tracer->handle;
 	unsigned long size = 0;
-	bool truncated;
+	bool truncated, twice;
 
 	if (!handle->event)
 		return false;
-	if (!READ_ONCE(silent)) {
+	if (READ_ONCE(sink_busy)) {
+		perf_aux_output_flag(handle, PERF_AUX_FLAG_TRUNCATED);
+	} else if (!READ_ONCE(silent)) {
 		tracer->nr_writes++;
 		size = write_chunks(tracer);
 		if (due(tracer, partial_every))
 			perf_aux_output_flag(handle, PERF_AUX_FLAG_PARTIAL);
 		if (due(tracer, collision_every))
 			perf_aux_output_flag(handle, PERF_AUX_FLAG_COLLISION);
+		if (READ_ONCE(wraps))
+			perf_aux_output_flag(handle, PERF_AUX_FLAG_COLLISION | AUX_FLAG_UNFRAMED);
 		if (due(tracer, lost_every) && log_lost_samples)
 			((void (*)(struct perf_event *, u64))log_lost_samples)(tracer->event, 3);
 		if (log_throttle)
 			((void (*)(struct perf_event *, int))log_throttle)(tracer->event, 0);
 	}
 	truncated = handle->aux_flags & PERF_AUX_FLAG_TRUNCATED;
-	perf_aux_output_end(handle, size);
+	twice = truncated && size && READ_ONCE(truncates_twice);
+	/* The last byte is held back, since no transaction begins in a full buffer. */
+	perf_aux_output_end(handle, size - twice);
+	if (twice && perf_aux_output_begin(handle, tracer->event)) {
+		perf_aux_output_flag(handle, PERF_AUX_FLAG_TRUNCATED);
+		perf_aux_output_end(handle, 0);
+	}
 	/*
 	 * Linux 6.1 and 6.12 ask for the event to be disabled by storing the CPU's number, which on
 	 * CPU 0 asks for nothing. With PREEMPT_RT the task then never runs again: each time that it
@@ -312,6 +336,8 @@ static int __init testpmu_init(void)
 	int cpu, ret;
 
 	WARN_ON(warn);
+	if (kill_ftrace)
+		((void (*)(void))kill_ftrace)();
 	for_each_possible_cpu(cpu)
 		hrtimer_setup(&per_cpu(tracers, cpu).timer, on_timer, CLOCK_MONOTONIC,
 			      HRTIMER_MODE_REL_PINNED_HARD);

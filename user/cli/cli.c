@@ -103,3 +103,11 @@ void cli_wrap(FILE *out, unsigned int indent, const char *text)
 	}
 	putc('\n', out);
 }
+
+void cli_print_sysctl(FILE *out, int indent, const char *command)
+{
+	if (*command)
+		fprintf(out,
+			"%*sIf perf cannot map that much for an ordinary user, first run:\n%*s%s\n",
+			indent, "", indent + 3, "", command);
+}

@@ -53,4 +53,7 @@ const char *cli_colour(FILE *out, enum colour colour);
 /* Prints @text in lines of at most 80 columns, given that the cursor stands at column @indent. */
 void cli_wrap(FILE *out, unsigned int indent, const char *text);
 
+/* Gives the @command that lets perf map larger buffers, on a line of its own. It may be empty. */
+void cli_print_sysctl(FILE *out, int indent, const char *command);
+
 #endif

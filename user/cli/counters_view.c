@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <time.h>
 
+#include "cli/cli.h"
 #include "cli/counters_view.h"
 #include "cli/table.h"
 #include "lib/base/escape.h"
@@ -67,7 +68,7 @@ static void add_row(struct table *table, const struct tv_counters *set,
 		table_text(table, "");
 }
 
-void counters_print_note(FILE *out, enum colour colour, const char *label, const char *text)
+static void print_note(FILE *out, enum colour colour, const char *label, const char *text)
 {
 	const char *escaped = tv_escaped(label);
 
@@ -106,21 +107,23 @@ void counters_print_table(FILE *out, const struct tv_counters *set, enum shown_o
 void counters_print_advice(FILE *out, const struct tv_counters *set, enum shown_opens opens,
 			   tv_counter_mask advised)
 {
-	char text[TV_REMEDY_SIZE], last[TV_REMEDY_SIZE] = "";
+	struct tv_remedy remedy, last = { "", "" };
 	const char *last_name = NULL;
 
 	tv_for_each_row(row, set) {
-		const bool is_cause = row->domain == TV_DOMAIN_OPEN ?
-					      opens != OPENS_ALL && is_shown(row, opens) :
-					      tv_row_is_finding(row) && !tv_row_is_in(row, advised);
-		const char *advice = is_cause ? tv_remedy_for(set, row, text) : NULL;
-
-		if (!advice || (last_name && !strcmp(last_name, row->name) && !strcmp(last, advice)))
+		if (row->domain == TV_DOMAIN_OPEN ?
+			    opens == OPENS_ALL || !is_shown(row, opens) :
+			    !tv_row_is_finding(row) || tv_row_is_in(row, advised))
+			continue;
+		remedy = tv_remedy_for(set, row);
+		if (!*remedy.text ||
+		    (last_name && !strcmp(last_name, row->name) && !strcmp(last.text, remedy.text)))
 			continue;
 		if (!last_name)
 			fputs("\nWhat to do:\n", out);
-		counters_print_note(out, COLOUR_BAD, row->name, advice);
-		snprintf(last, sizeof(last), "%s", advice);
+		print_note(out, COLOUR_BAD, row->name, remedy.text);
+		cli_print_sysctl(out, 2 * INDENT, remedy.sysctl);
+		last = remedy;
 		last_name = row->name;
 	}
 }
@@ -136,7 +139,7 @@ void counters_print_blind_spots(FILE *out, const struct tv_counters *set)
 		if (!titled)
 			fputs("\nNot watched, or not fully:\n", out);
 		titled = true;
-		counters_print_note(out, COLOUR_WARN, set->sources[i].name, text);
+		print_note(out, COLOUR_WARN, set->sources[i].name, text);
 	}
 }
 

@@ -3,7 +3,6 @@
 #ifndef TV_CLI_COUNTERS_VIEW_H
 #define TV_CLI_COUNTERS_VIEW_H
 
-#include "cli/cli.h"
 #include "lib/base/json.h"
 #include "lib/counters/counters.h"
 
@@ -23,9 +22,6 @@ void counters_print_table(FILE *out, const struct tv_counters *set, enum shown_o
 void counters_print_advice(FILE *out, const struct tv_counters *set, enum shown_opens opens,
 			   tv_counter_mask advised);
 void counters_print_blind_spots(FILE *out, const struct tv_counters *set);
-
-/* An entry of those last two lists. */
-void counters_print_note(FILE *out, enum colour colour, const char *label, const char *text);
 
 /* Adds "sources" and "counters" to the open object. */
 void counters_json(struct tv_json *json, const struct tv_counters *set);

@@ -301,8 +301,7 @@ const struct command cmd_errors = {
 		"  --interval S       what was counted in each S seconds, until interrupted\n"
 		"  --count N          stop after N intervals\n"
 		"  --from DIR         read a snapshot, a folder or a file, instead of this host\n"
-		"  --check            exit 1 on loss or errors, and 2 if some could go unseen\n"
-		WATCHING_HELP
+		"  --check            exit 1 on loss or errors, and 2 if some could go unseen\n" WATCHING_HELP
 		"  --json             one JSON object a line\n"
 		"  --prometheus       Prometheus text, as from tracevetd\n"
 		"  --save             a snapshot, for --since and --from\n"

@@ -230,7 +230,8 @@ static bool open_kernel(struct run *run)
 	struct tv_counters set = { 0 };
 	bool sees_loss;
 
-	if (tv_feed_open(&run->kernel, TV_FEED_MODULE | TV_FEED_BPF | TV_FEED_JOB | TV_FEED_PROGRAMS,
+	if (tv_feed_open(&run->kernel,
+			 TV_FEED_MODULE | TV_FEED_BPF | TV_FEED_JOB | TV_FEED_PROGRAMS,
 			 &run->no_kernel) ||
 	    tv_recorders_open(&run->recorders, &run->kernel, &run->no_kernel)) {
 		tv_feed_close(&run->kernel);
@@ -296,8 +297,7 @@ const struct command cmd_run = {
 		"Options:\n"
 		"  --ipt              also count libipt's errors and overflow events\n"
 		"  --cuda             also count failing CUDA runtime calls (needs root)\n"
-		"  --scan FILE        also scan this recording or folder; repeatable\n"
-		WATCHING_HELP
+		"  --scan FILE        also scan this recording or folder; repeatable\n" WATCHING_HELP
 		"  --output FILE      write the result to FILE, or to stdout for -\n"
 		"  --json             write it as one JSON object\n"
 		"\n"

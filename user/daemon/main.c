@@ -45,7 +45,8 @@ static bool same_reading(const struct tv_counters *a, const struct tv_counters *
 	}
 	for (size_t i = 0; i < a->nr_sources; i++) {
 		if (strcmp(a->sources[i].reason, b->sources[i].reason) != 0 ||
-		    a->sources[i].missed != b->sources[i].missed)
+		    a->sources[i].missed != b->sources[i].missed ||
+		    a->sources[i].unfollowed != b->sources[i].unfollowed)
 			return false;
 	}
 	return true;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include "cli/cli.h"
 #include "cli/counters_view.h"
 #include "cli/run/result.h"
 #include "cli/scan/view.h"
@@ -9,8 +10,8 @@
 #define INDENT 2
 #define MAX_CLEAN_LINES 10
 
-#define CONTAINERS                                                                              \
-	"Only the command's own descendants are watched. A container that a daemon starts, as " \
+#define CONTAINERS                                                                               \
+	"Only the command's own descendants are watched. A container that a daemon starts, as "  \
 	"with 'docker run', is not among them: run tracevet inside it, or use 'tracevet errors " \
 	"--since' on the host. If the job is not meant to record, give --allow-unwatched."
 
@@ -52,7 +53,8 @@ static void print_what_was_seen(FILE *out, const struct result *result)
 		tv_append(text, sizeof(text), " CUDA in %lld process%s,", result->nr_cuda_users,
 			  result->nr_cuda_users == 1 ? "" : "es");
 	tv_append(text, sizeof(text), " %llu recorder%s, and scanned %llu recording%s.",
-		  result->nr_recorders, plural(result->nr_recorders), nr_scanned, plural(nr_scanned));
+		  result->nr_recorders, plural(result->nr_recorders), nr_scanned,
+		  plural(nr_scanned));
 	if (!tv_judgement_reason(judgement))
 		tv_append(text, sizeof(text), " %s",
 			  judgement->has_tolerated ? "The loss is tolerated." :
@@ -63,7 +65,8 @@ static void print_what_was_seen(FILE *out, const struct result *result)
 
 static enum shown_opens opens_to_show(const struct result *result)
 {
-	if (result->lacks_recorder && (result->job->status || tv_judgement_reason(result->judgement)))
+	if (result->lacks_recorder &&
+	    (result->job->status || tv_judgement_reason(result->judgement)))
 		return OPENS_AS_CAUSE;
 	return result->job->status ? OPENS_REFUSED : OPENS_NONE;
 }
@@ -114,6 +117,8 @@ void result_print(FILE *out, const struct result *result)
 	print_recordings(out, result);
 	for (size_t i = 0; i < recordings->nr_unchecked; i++)
 		print_sentence(out, recordings->unchecked[i]);
+	tv_for_each_cause(cause, &recordings->fileless)
+		print_sentence(out, cause->advice);
 	if (*judgement->gap.text && tv_judgement_reason(judgement) != judgement->gap.text)
 		fprintf(out, "%*sNot watched: %s\n", INDENT, "", tv_escaped(judgement->gap.text));
 	print_recordings_advice(out, result);

@@ -198,7 +198,8 @@ void scan_json_refusal(struct tv_json *json, const char *path, const struct tv_e
 	tv_json_object_end(json);
 }
 
-void scan_json(struct tv_json *json, const char *path, const struct tv_scan *scan, const struct tv_tolerance *tolerance)
+void scan_json(struct tv_json *json, const char *path, const struct tv_scan *scan,
+	       const struct tv_tolerance *tolerance)
 {
 	tv_json_object(json, NULL);
 	tv_json_string(json, "file", path);
@@ -218,8 +219,7 @@ void scan_json(struct tv_json *json, const char *path, const struct tv_scan *sca
 		tv_json_object_end(json);
 		tv_json_u64(json, "filtered_samples", scan->filtered_samples);
 		tv_json_bool(json, "compressed", scan->info.compressed);
-		tv_json_bool(json, "aux_samples",
-			     scan->info.events.sample_types & PERF_SAMPLE_AUX);
+		tv_json_bool(json, "aux_samples", scan->info.events.sample_types & PERF_SAMPLE_AUX);
 		put_damage(json, &scan->info.damage);
 		put_recorder(json, scan);
 		put_rows(json, scan);

@@ -13,7 +13,7 @@ static void print_verdict(FILE *out, const char *path, enum tv_verdict verdict)
 							     COLOUR_BAD };
 
 	fprintf(out, "%s: %s%s%s", tv_escaped(path), cli_colour(out, colours[verdict]),
-	       tv_verdict_name(verdict), cli_colour(out, COLOUR_NONE));
+		tv_verdict_name(verdict), cli_colour(out, COLOUR_NONE));
 }
 
 /* With two decimals, as perf gives it, or as many as it takes to show that there is any. */
@@ -92,7 +92,7 @@ void scan_print_causes(FILE *out, const struct tv_scan *scan)
 		char text[1024];
 
 		fprintf(out, "\n%*s%s%c  ", SCAN_INDENT, "", cli_colour(out, COLOUR_BOLD),
-		       cause->letter ?: '-');
+			cause->letter ?: '-');
 		print_name(out, cause, ": ");
 		fprintf(out, "%s\n%*s", cli_colour(out, COLOUR_NONE), CAUSE_INDENT, "");
 		snprintf(text, sizeof(text), "%s %s", cause->meaning, cause->advice);
@@ -101,10 +101,8 @@ void scan_print_causes(FILE *out, const struct tv_scan *scan)
 	/* These are quoted already, and a broken line could not be pasted. */
 	if (scan->next_command)
 		fprintf(out, "\n%*sRun next:\n%*s%s\n", SCAN_INDENT, "", CAUSE_INDENT, "",
-		       scan->next_command);
-	if (*scan->next_sysctl)
-		fprintf(out, "%*sIf perf cannot map that much for an ordinary user, first run:\n%*s%s\n",
-		       SCAN_INDENT, "", CAUSE_INDENT, "", scan->next_sysctl);
+			scan->next_command);
+	cli_print_sysctl(out, SCAN_INDENT, scan->next_sysctl);
 }
 
 static void print_subjects(FILE *out, const char *label, const struct tv_scan_notes *notes)

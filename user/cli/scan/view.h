@@ -13,7 +13,8 @@
 void scan_print(const char *path, const struct tv_scan *scan, const struct tv_tolerance *tolerance);
 void scan_print_line(FILE *out, const char *path, const struct tv_scan *scan,
 		     const struct tv_tolerance *tolerance);
-void scan_json(struct tv_json *json, const char *path, const struct tv_scan *scan, const struct tv_tolerance *tolerance);
+void scan_json(struct tv_json *json, const char *path, const struct tv_scan *scan,
+	       const struct tv_tolerance *tolerance);
 void scan_json_refusal(struct tv_json *json, const char *path, const struct tv_error *err);
 
 /* What comes before and after the report's counts. */

@@ -15,7 +15,7 @@
 #define TV_SIZE_FORMAT "%llu%c"
 #define TV_SIZE(bytes) (bytes) / ((bytes) < MIB ? KIB : MIB), (bytes) < MIB ? 'K' : 'M'
 
-#define TV_FAILED_START_ADVICE                                                                \
+#define TV_FAILED_START_ADVICE                                                               \
 	"These records have no data, so no buffer would help. Stop whatever else holds the " \
 	"sink: another recorder, or tracing that was enabled in sysfs."
 

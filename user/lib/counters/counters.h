@@ -122,6 +122,7 @@ double tv_counters_share_off(const struct tv_counters *set, const struct tv_coun
 #define TV_SHORTFALL_SIZE 256
 
 /* Says in @text, and returns, why the counts of @source may be low. Returns NULL if they are not. */
-const char *tv_source_shortfall(const struct tv_source *source, char text[static TV_SHORTFALL_SIZE]);
+const char *tv_source_shortfall(const struct tv_source *source,
+				char text[static TV_SHORTFALL_SIZE]);
 
 #endif

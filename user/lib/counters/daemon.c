@@ -77,4 +77,8 @@ static int daemon_read(void *state, struct tv_counters *set, struct tv_error *er
 	return tv_counters_check_watched(set, err) ?: tv_counters_fill_zeros(set, err);
 }
 
-const struct tv_producer tv_daemon_producer = { daemon_open, daemon_read, free };
+const struct tv_producer tv_daemon_producer = {
+	.open = daemon_open,
+	.read = daemon_read,
+	.close = free,
+};

@@ -18,19 +18,20 @@
 
 /* A perf counter that measures something, and counts no errors. */
 struct measure {
-	const char *counter, *metric, *help;
+	enum tv_perf_counter code;
+	const char *metric, *help;
 	bool in_ms; /* its metric is in seconds */
 };
 
 static const struct measure measures[] = {
-	{ "aux_records", "aux_records_total", "AUX records, whole or not.", false },
-	{ "aux_bytes", "aux_bytes_total", "Bytes of trace data that AUX records announced.",
+	{ TV_PERF_AUX_RECORDS, "aux_records_total", "AUX records, whole or not.", false },
+	{ TV_PERF_AUX_BYTES, "aux_bytes_total", "Bytes of trace data that AUX records announced.",
 	  false },
-	{ "aux_off_ms", "aux_off_seconds_total",
+	{ TV_PERF_AUX_OFF_MS, "aux_off_seconds_total",
 	  "Time for which tracing was off after truncations.", true },
-	{ "aux_on_ms", "aux_on_seconds_total", "Time for which the truncated events did trace.",
-	  true },
-	{ "paused_records", "paused_records_total",
+	{ TV_PERF_AUX_ON_MS, "aux_on_seconds_total",
+	  "Time for which the truncated events did trace.", true },
+	{ TV_PERF_PAUSED_RECORDS, "paused_records_total",
 	  "Records dropped while their recorder had paused its ring.", false },
 };
 
@@ -172,10 +173,10 @@ static void write_sources(FILE *out, const struct tv_counters *set)
 	}
 }
 
-static bool is_measure(enum tv_domain domain, const char *name)
+static bool is_measure(enum tv_domain domain, u32 code)
 {
 	for (size_t i = 0; domain == TV_DOMAIN_PERF && i < ARRAY_SIZE(measures); i++) {
-		if (!strcmp(measures[i].counter, name))
+		if (measures[i].code == code)
 			return true;
 	}
 	return false;
@@ -190,7 +191,7 @@ static bool is_harmless(const struct tv_counter *row)
 
 static bool is_error(const struct tv_counter *row)
 {
-	return !is_measure(row->domain, row->name) && !is_harmless(row);
+	return !is_measure(row->domain, row->code) && !is_harmless(row);
 }
 
 static void write_total(FILE *out, enum tv_domain domain, const char *name, u64 count)
@@ -238,16 +239,11 @@ static void write_zeros(FILE *out, const struct tv_counters *set)
 			continue;
 		for (const struct tv_code *code = tv_codes(domain); code->name; code++) {
 			if (tv_counters_watch(set, domain, code->number) &&
-			    !is_measure(domain, code->name) &&
+			    !is_measure(domain, code->number) &&
 			    !has_errors(set, domain, code->number))
 				write_total(out, domain, code->name, 0);
 		}
 	}
-}
-
-static bool is_row_of(const struct tv_counter *row, const struct measure *measure)
-{
-	return row->domain == TV_DOMAIN_PERF && row->count && !strcmp(row->name, measure->counter);
 }
 
 static void measured_value(const struct sample *s, const struct measure *measure, u64 count)
@@ -269,10 +265,11 @@ static void write_measure_rows(FILE *out, const struct tv_counters *set,
 	tv_for_each_row(row, set) {
 		struct sample s;
 
-		if (!is_row_of(row, measure))
+		if (!row->count || !tv_row_is_in(row, 1U << measure->code))
 			continue;
 		s = sample(out, name);
 		label(&s, "pmu", row->pmu);
+		label(&s, "kind", row->kind);
 		label(&s, "program", row->program);
 		measured_value(&s, measure, row->count);
 	}
@@ -280,15 +277,10 @@ static void write_measure_rows(FILE *out, const struct tv_counters *set,
 
 static void write_measure(FILE *out, const struct tv_counters *set, const struct measure *measure)
 {
-	const struct tv_code *code = tv_code_by_name(TV_DOMAIN_PERF, measure->counter);
+	const u64 total = tv_counters_total(set, TV_DOMAIN_PERF, measure->code, NULL);
 	struct sample s;
-	u64 total = 0;
 
-	tv_for_each_row(row, set) {
-		if (is_row_of(row, measure))
-			total = tv_add_capped(total, row->count);
-	}
-	if (!total && !tv_counters_watch(set, TV_DOMAIN_PERF, code ? code->number : TV_CODE_OTHER))
+	if (!total && !tv_counters_watch(set, TV_DOMAIN_PERF, measure->code))
 		return;
 	family(out, measure->metric, "counter", measure->help);
 	s = sample(out, measure->metric);
@@ -306,6 +298,7 @@ static void write_row(FILE *out, const char *name, const struct tv_counter *row,
 	label(&s, "domain", tv_domain_name(row->domain));
 	label(&s, "name", row->name);
 	label(&s, "pmu", row->pmu);
+	label(&s, "kind", row->kind);
 	label(&s, "program", row->program);
 	label(&s, "function", row->function);
 	label(&s, "blame", tv_code_blame(row->domain, row->code));
@@ -337,7 +330,7 @@ static void write_counters(FILE *out, const struct tv_counters *set)
 
 	family(out, "program_harmless_total", "counter", "Counts that are no loss on their PMU.");
 	tv_for_each_row(row, set) {
-		if (is_harmless(row) && !is_measure(row->domain, row->name))
+		if (is_harmless(row) && !is_measure(row->domain, row->code))
 			write_row(out, "program_harmless_total", row, row->count);
 	}
 

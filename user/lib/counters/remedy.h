@@ -3,12 +3,15 @@
 #ifndef TV_COUNTERS_REMEDY_H
 #define TV_COUNTERS_REMEDY_H
 
+#include "lib/counters/buffers.h"
 #include "lib/counters/counters.h"
 
-#define TV_REMEDY_SIZE 640
+struct tv_remedy {
+	char text[640]; /* whole sentences, or empty if the row needs none of its own */
+	char sysctl[TV_SYSCTL_SIZE]; /* what lets an ordinary user follow them, or empty */
+};
 
-/* Returns whole sentences in @text, or NULL if @row needs none of its own. @set is merged. */
-const char *tv_remedy_for(const struct tv_counters *set, const struct tv_counter *row,
-			  char text[static TV_REMEDY_SIZE]);
+/* @row is one of the merged @set. */
+struct tv_remedy tv_remedy_for(const struct tv_counters *set, const struct tv_counter *row);
 
 #endif

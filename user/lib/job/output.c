@@ -107,7 +107,8 @@ static int list_descriptors(struct tv_outputs *outputs, pid_t pid)
 		else if (!strcmp(path, PERF_EVENT))
 			snprintf(event, sizeof(event), "%s", entry->d_name);
 		else if (outputs && *path == '/')
-			error = take_descriptor(outputs, pid, dirfd(dir), entry->d_name, path) ?: error;
+			error = take_descriptor(outputs, pid, dirfd(dir), entry->d_name, path) ?:
+					error;
 	}
 	read_link(dirfd(dir), event, path);
 	closedir(dir);
@@ -146,7 +147,8 @@ static pid_t open_ancestor(pid_t pid)
 		const char *parent;
 
 		snprintf(text, sizeof(text), "/proc/%d/cwd", pid);
-		if (!access(text, F_OK) || !tv_sysfs_read(text, sizeof(text), "/proc/%d/status", pid))
+		if (!access(text, F_OK) ||
+		    !tv_sysfs_read(text, sizeof(text), "/proc/%d/status", pid))
 			break;
 		parent = strstr(text, "\nPPid:");
 		pid = parent ? atoi(parent + strlen("\nPPid:")) : 0;
@@ -172,7 +174,8 @@ static int follow_arguments(struct tv_outputs *outputs, pid_t pid, const struct 
 		return strcmp(option, "-") ? EACCES : 0;
 	if (!S_ISREG(status.st_mode))
 		return 0;
-	fd = tv_is_older(&status.st_mtim, since) ? -1 : open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	fd = tv_is_older(&status.st_mtim, since) ? -1 :
+						   open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	if (fd < 0)
 		return EACCES;
 	hold(outputs, fd, path);

@@ -53,9 +53,11 @@ static struct tv_job_recorder *add(struct tv_recorders *recorders, const struct 
 	recorder->seen = *seen;
 	recorder->pidfd = (int)syscall(SYS_pidfd_open, seen->pid, 0);
 	if (recorder->pidfd >= 0 && !wake_on(recorders, recorder->pidfd, recorder)) {
-		tv_outputs_find(&recorder->outputs, seen->pid, &recorders->began, &recorder->unsure);
+		tv_outputs_find(&recorder->outputs, seen->pid, &recorders->began,
+				&recorder->unsure);
 	} else {
-		tv_error_set(&recorder->unsure, "%s", errno == ESRCH ? TV_TOO_SOON : strerror(errno));
+		tv_error_set(&recorder->unsure, "%s",
+			     errno == ESRCH ? TV_TOO_SOON : strerror(errno));
 		mark_ended(recorders, recorder);
 	}
 	return recorder;

@@ -111,8 +111,8 @@ static void scan_later_pieces(struct tv_recordings *recordings, int dir_fd, cons
 
 		snprintf(path, sizeof(path), "/proc/self/fd/%d/%s", dir_fd, piece);
 		snprintf(shown, sizeof(shown), "%.*s%s", (int)(name - first), first, piece);
-		if (stem_length(piece) == stem && !strncmp(piece, name, stem) && !stat(path, &file) &&
-		    !tv_is_older(&file.st_mtim, began))
+		if (stem_length(piece) == stem && !strncmp(piece, name, stem) &&
+		    !stat(path, &file) && !tv_is_older(&file.st_mtim, began))
 			scan(recordings, path, shown);
 		free(entries[i]);
 	}
@@ -186,9 +186,10 @@ static void add_told(struct tv_recordings *recordings, const struct tv_scan_coun
 
 	for (u32 code = 0; code < TV_NR_STORED_COUNTERS; code++) {
 		/* perf stores its last word on lost records as lost samples, which a scan undoes. */
-		const u64 count = code == TV_PERF_LOST_RECORDS ? total->found[TV_MARK_LOST_RECORDS] :
-				  code == TV_PERF_LOST_SAMPLES ? total->found[TV_MARK_LOST_SAMPLES] :
-								 total->perf[code];
+		const u64 count =
+			code == TV_PERF_LOST_RECORDS ? total->found[TV_MARK_LOST_RECORDS] :
+			code == TV_PERF_LOST_SAMPLES ? total->found[TV_MARK_LOST_SAMPLES] :
+						       total->perf[code];
 
 		told[code] = tv_add_capped(told[code], count);
 	}
@@ -229,7 +230,8 @@ void tv_recordings_add_recorder(struct tv_recordings *recordings,
 	bool has_file = false;
 
 	if (recorder->is_running) {
-		tv_judge_note(&judgement->gap, "the recorder %s (pid %d) was still running at the end",
+		tv_judge_note(&judgement->gap,
+			      "the recorder %s (pid %d) was still running at the end",
 			      recorder->seen.program, recorder->seen.pid);
 		return;
 	}
@@ -251,7 +253,8 @@ void tv_recordings_add_recorder(struct tv_recordings *recordings,
 static void visit_named(void *context, const char *path, const struct tv_error *err)
 {
 	struct tv_recordings *recordings = context;
-	struct tv_recording *recording = err ? append(recordings, path) : scan(recordings, path, path);
+	struct tv_recording *recording =
+		err ? append(recordings, path) : scan(recordings, path, path);
 
 	if (!recording)
 		return;
@@ -283,20 +286,19 @@ static bool has_no_trace(const struct tv_counters *set)
 	       counted(set, TV_PERF_AUX_RECORDS) <= counted(set, TV_PERF_AUX_TRUNCATED);
 }
 
-tv_counter_mask tv_recordings_judge_counters(const struct tv_recordings *recordings,
+tv_counter_mask tv_recordings_judge_counters(struct tv_recordings *recordings,
 					     const struct tv_counters *set)
 {
 	tv_counter_mask told = 0;
-	struct tv_causes empty = {};
 
 	for (u32 code = 0; code < TV_NR_STORED_COUNTERS; code++) {
-		if (recordings->told[code] && recordings->told[code] >= counted(set, code))
+		if (recordings->told[code] && recordings->told[code] == counted(set, code))
 			told |= code == TV_PERF_AUX_TRUNCATED ? TV_STOP_COUNTERS : 1U << code;
 	}
 	tv_judge_counters(recordings->judgement, set, told);
 	if (recordings->has_fileless_tracer && has_no_trace(set))
-		tv_causes_add(&empty, TV_CAUSE_NO_TRACE, 0, "", 1);
-	tv_judge_causes(recordings->judgement, &empty, NULL);
+		tv_causes_add(&recordings->fileless, TV_CAUSE_NO_TRACE, 0, "", 1);
+	tv_judge_causes(recordings->judgement, &recordings->fileless, NULL);
 	return told;
 }
 

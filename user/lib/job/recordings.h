@@ -19,20 +19,21 @@ struct tv_recording {
 
 #define TV_MAX_JOB_NOTES 8
 
-/* The caller sets the first two, and leaves the rest zero. */
+/* The caller sets the first three, and leaves the rest zero. */
 struct tv_recordings {
 	struct tv_judgement *judgement;
 	struct tv_scan_options options;
+	bool has_named; /* the user will name recordings */
 
 	struct tv_recording *first, *last;
 	u64 nr_scanned;
 	/* The loss that the recorders' own files tell of, by the kernel's counter for it. */
 	u64 told[TV_NR_STORED_COUNTERS];
 	bool has_fileless_tracer;
+	struct tv_causes fileless; /* what the counters alone hold against its trace */
 
 	char unchecked[TV_MAX_JOB_NOTES][512]; /* sentences */
 	size_t nr_unchecked;
-	bool has_named; /* set before the job begins, if the user will name some */
 };
 
 /* Takes the files of a recorder that has ended. @began is when the job did. */
@@ -47,7 +48,7 @@ void tv_recordings_add_named(struct tv_recordings *recordings, const char *path)
  * Judges the kernel's counts for the job. Loss that the recordings tell of in full has been judged
  * there, where its share is known; that is what it returns.
  */
-tv_counter_mask tv_recordings_judge_counters(const struct tv_recordings *recordings,
+tv_counter_mask tv_recordings_judge_counters(struct tv_recordings *recordings,
 					     const struct tv_counters *set);
 
 void tv_recordings_free(struct tv_recordings *recordings);

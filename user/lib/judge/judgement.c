@@ -54,7 +54,8 @@ static void add_loss(struct tv_causes *causes, enum tv_cause_kind kind,
 			cause->share = share < 0 ? share : MAX(cause->share, share);
 		return;
 	}
-	tv_causes_add(causes, kind, row->code == TV_CODE_OTHER ? 0 : row->code, row->pmu, row->count)
+	tv_causes_add(causes, kind, row->code == TV_CODE_OTHER ? 0 : row->code, row->pmu,
+		      row->count)
 		->share = share;
 }
 

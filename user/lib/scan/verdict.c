@@ -188,7 +188,8 @@ static int refuse_name(const char *name, struct tv_error *err)
 		if (row.verdict == TV_LOSSY && !strstr(names, row.name))
 			tv_append(names, sizeof(names), "%s, ", row.name);
 	}
-	return tv_fail(err, "kinds of loss (%sor an itrace or CUDA error's name), not '%s'", names, name);
+	return tv_fail(err, "kinds of loss (%sor an itrace or CUDA error's name), not '%s'", names,
+		       name);
 }
 
 static int tolerate_name(struct tv_tolerance *tolerance, const char *name, struct tv_error *err)
@@ -230,7 +231,8 @@ int tv_tolerate_names(struct tv_tolerance *tolerance, const char *names, struct 
 
 bool tv_ignores_cuda(const struct tv_tolerance *tolerance, u32 code)
 {
-	return code < TV_CUDA_CODES_END && tolerance->ignored_cuda_codes[code / 64] >> code % 64 & 1;
+	return code < TV_CUDA_CODES_END &&
+	       tolerance->ignored_cuda_codes[code / 64] >> code % 64 & 1;
 }
 
 static bool is_ignored(const struct tv_cause *cause, const struct tv_tolerance *tolerance)
