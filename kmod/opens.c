@@ -52,12 +52,25 @@ static int on_return(struct kretprobe_instance *instance, struct pt_regs *regs)
 	return 0;
 }
 
-/* No exported state tells of kprobes/enabled=0, so see whether a probe of our own still fires. */
+/*
+ * No exported state tells whether probes are switched off, so see whether one of our own still
+ * fires. It has to go through ftrace if the real one does, and only then.
+ */
 static atomic_t canary_hits;
 
-static noinline void tv_canary(void)
+static noinline void tv_traced_canary(void)
 {
 	barrier();
+}
+
+static noinline notrace void tv_plain_canary(void)
+{
+	cpu_relax();
+}
+
+static bool uses_ftrace(void)
+{
+	return kprobe_ftrace(&probes->call.kp);
 }
 
 static int on_canary(struct kprobe *kprobe, struct pt_regs *regs)
@@ -68,7 +81,7 @@ static int on_canary(struct kprobe *kprobe, struct pt_regs *regs)
 
 static const char *why_silent(void)
 {
-	if (!kprobe_ftrace(&probes->canary) || tv_ftrace_is_held_on())
+	if (!uses_ftrace() || tv_ftrace_is_held_on())
 		return "kprobes are switched off in debugfs (kprobes/enabled)";
 	return "kernel.ftrace_enabled is 0, or else kprobes/enabled in debugfs is";
 }
@@ -77,8 +90,9 @@ static void poll_probe(struct tv_source_state *state)
 {
 	const int hits = atomic_read(&canary_hits);
 
-	tv_canary();
-	if (kprobe_ftrace(&probes->call.kp))
+	tv_traced_canary();
+	tv_plain_canary();
+	if (uses_ftrace())
 		tv_ftrace_poll(state);
 	if (!state->reason[0] && atomic_read(&canary_hits) == hits)
 		strscpy(state->reason, why_silent(), sizeof(state->reason));
@@ -87,24 +101,24 @@ static void poll_probe(struct tv_source_state *state)
 
 static int register_probes(void)
 {
-	int ret;
+	int ret = -ENOENT;
 
-	probes->canary.symbol_name = KBUILD_MODNAME ":tv_canary";
-	probes->canary.pre_handler = on_canary;
-	ret = register_kprobe(&probes->canary);
-	if (ret)
-		return ret;
-	for (size_t i = 0; ret != -ENOMEM && i < ARRAY_SIZE(symbols); i++) {
+	for (size_t i = 0; ret && ret != -ENOMEM && i < ARRAY_SIZE(symbols); i++) {
 		probes->call = (struct kretprobe){
 			.kp.symbol_name = symbols[i],
 			.handler = on_return,
 			.maxactive = MAX_ACTIVE,
 		};
 		ret = register_kretprobe(&probes->call);
-		if (!ret)
-			return 0;
 	}
-	unregister_kprobe(&probes->canary);
+	if (ret)
+		return ret;
+	probes->canary.symbol_name = uses_ftrace() ? KBUILD_MODNAME ":tv_traced_canary" :
+						     KBUILD_MODNAME ":tv_plain_canary";
+	probes->canary.pre_handler = on_canary;
+	ret = register_kprobe(&probes->canary);
+	if (ret)
+		unregister_kretprobe(&probes->call);
 	return ret;
 }
 
@@ -143,7 +157,7 @@ void tv_opens_exit(void)
 	if (!probes)
 		return;
 	/* A probe that a dead ftrace cannot disarm stays registered, whatever we ask. */
-	if (kprobe_ftrace(&probes->call.kp) && tv_ftrace_is_dead()) {
+	if (uses_ftrace() && tv_ftrace_is_dead()) {
 		stop_machine(abandon_probes, NULL, NULL);
 		return;
 	}

@@ -574,7 +574,7 @@ static int remember_file(struct file *file, struct task_struct *holder)
 	struct perf_buffer *rb;
 	struct ring ring = {};
 
-	if (BPF_CORE_READ(dentry, d_sb, s_magic) != ANON_INODE_FS_MAGIC)
+	if (!holder || BPF_CORE_READ(dentry, d_sb, s_magic) != ANON_INODE_FS_MAGIC)
 		return 0;
 	bpf_probe_read_kernel_str(name, sizeof(name), BPF_CORE_READ(dentry, d_name.name));
 	if (bpf_strncmp(name, sizeof(name), wanted))
