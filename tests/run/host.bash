@@ -7,11 +7,10 @@ setup() {
 }
 
 teardown() {
-	local pid
+	local pids=()
 
-	for pid in $(cat "$BATS_TEST_TMPDIR/left" 2>/dev/null); do
-		kill -KILL "$pid" 2>/dev/null || :
-	done
+	mapfile -t pids 2>/dev/null <"$BATS_TEST_TMPDIR/left" || :
+	[ ${#pids[@]} = 0 ] || kill -KILL "${pids[@]}" 2>/dev/null || :
 	[ -z "${PUBLIC-}" ] || rm -rf "$PUBLIC"
 }
 
