@@ -86,15 +86,20 @@ static const char *why_silent(void)
 	return "kernel.ftrace_enabled is 0, or else kprobes/enabled in debugfs is";
 }
 
-static void poll_probe(struct tv_source_state *state)
+static bool canary_sings(void)
 {
 	const int hits = atomic_read(&canary_hits);
 
 	tv_traced_canary();
 	tv_plain_canary();
+	return atomic_read(&canary_hits) != hits;
+}
+
+static void poll_probe(struct tv_source_state *state)
+{
 	if (uses_ftrace())
 		tv_ftrace_poll(state);
-	if (!state->reason[0] && atomic_read(&canary_hits) == hits)
+	if (!state->reason[0] && !canary_sings())
 		strscpy(state->reason, why_silent(), sizeof(state->reason));
 	state->missed = READ_ONCE(probes->call.nmissed) + READ_ONCE(probes->call.kp.nmissed);
 }
@@ -152,12 +157,21 @@ static int abandon_probes(void *unused)
 	return 0;
 }
 
+/*
+ * A dead ftrace keeps a probe whatever we ask. One that is switched off lets it go but keeps stale
+ * flags, and shuts itself down when it finds them later.
+ */
+static bool can_disarm(void)
+{
+	return !uses_ftrace() ||
+	       (!tv_ftrace_is_dead() && (tv_ftrace_is_held_on() || canary_sings()));
+}
+
 void tv_opens_exit(void)
 {
 	if (!probes)
 		return;
-	/* A probe that a dead ftrace cannot disarm stays registered, whatever we ask. */
-	if (uses_ftrace() && tv_ftrace_is_dead()) {
+	if (!can_disarm()) {
 		stop_machine(abandon_probes, NULL, NULL);
 		return;
 	}

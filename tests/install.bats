@@ -30,7 +30,7 @@ teardown_file() {
 	run -0 as_user "$PREFIX/bin/tracevet" explain ipt -13
 	contains "$output" pte_nomap
 	run -0 as_user "$PREFIX/bin/tracevetd" --version
-	run -0 as_user "$PREFIX/bin/tracevet" run --ipt -- sh -c 'echo "$LD_AUDIT"'
+	run -0 as_user "$PREFIX/bin/tracevet" run --ipt --allow-unwatched -- sh -c 'echo "$LD_AUDIT"'
 	lacks "$output" 'cannot be loaded'
 	run -2 as_user "$PREFIX/bin/tracevet" errors --interval 1 --count 1
 	lacks "$output" 'shared object'

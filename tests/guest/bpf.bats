@@ -22,8 +22,8 @@ setup() {
 }
 
 teardown_file() {
-	stop_daemon
 	switch_ftrace_on
+	stop_daemon
 	set_sample_rate 100000
 	unload_modules
 }
@@ -96,7 +96,7 @@ crowd_is_missed() {
 	tracevet errors --from "$DIR" --save >"$DIR.before"
 	switch_ftrace_off
 	eventually grep 'source=aux state=unavailable.*ftrace_enabled is 0' "$DIR/sources"
-	tracevet errors --from "$DIR" --save >"$DIR.off"
+	cat "$DIR/errors" "$DIR/sources" >"$DIR.off"
 	switch_ftrace_on
 	eventually grep 'source=aux state=active' "$DIR/sources"
 	run -2 tracevet errors --from "$DIR" --since "$DIR.before" --check

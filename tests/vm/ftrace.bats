@@ -25,3 +25,18 @@ survives_dead_ftrace() {
 @test "the module can be unloaded after ftrace has shut itself down: Linux 6.12" {
 	survives_dead_ftrace --kernel 6.12
 }
+
+# Linux checks for stale flags when its last user of ftrace goes, which is here the last rmmod.
+@test "neither BPF nor the module leaves ftrace to shut itself down, after it was switched off" {
+	run -0 --separate-stderr vm --kernel 6.12 --copy "$ROOT/tests/guest" -- '. guest/guest.bash
+		tracevet run sh -c "lose clean; sysctl kernel.ftrace_enabled=0" 2>&1; echo "during=$?"
+		tracevet run lose clean 2>&1; echo "before=$?"
+		switch_ftrace_on
+		while pidof tracevet >/dev/null; do sleep 0.1; done
+		load_module && rmmod tracevet
+		switch_ftrace_off && load_module && rmmod tracevet && switch_ftrace_on
+		load_module && lose open && tracevet errors && rmmod tracevet'
+	contains "$output" $'\nduring=2'
+	contains "$output" $'\nbefore=2'
+	[[ $output =~ open\ +ENOENT\ +1\  ]]
+}

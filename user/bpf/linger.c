@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include <fcntl.h>
-#include <stdbool.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "bpf/linger.h"
 
 /* Whoever reads the caller's output, or wants to unmount its directory, must not have to wait. */
-static __attribute__((noreturn)) void hold(const int *fds, size_t count, int signal_fd)
+static __attribute__((noreturn)) void hold(const int *fds, size_t count, int signal_fd,
+					   bool (*must_stay)(void))
 {
 	int highest = signal_fd;
 	char byte;
@@ -23,10 +23,14 @@ static __attribute__((noreturn)) void hold(const int *fds, size_t count, int sig
 		if (!wanted)
 			close(fd);
 	}
-	_exit(chdir("/") || read(signal_fd, &byte, 1));
+	if (chdir("/") || read(signal_fd, &byte, 1))
+		_exit(1);
+	while (must_stay())
+		sleep(1);
+	_exit(0);
 }
 
-int linger(const int *fds, size_t count)
+int linger(const int *fds, size_t count, bool (*must_stay)(void))
 {
 	int ends[2];
 	pid_t child;
@@ -36,7 +40,7 @@ int linger(const int *fds, size_t count)
 	child = fork();
 	if (!child) {
 		if (!fork())
-			hold(fds, count, ends[0]);
+			hold(fds, count, ends[0], must_stay);
 		_exit(0);
 	}
 	close(ends[0]);

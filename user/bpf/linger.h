@@ -2,13 +2,15 @@
 #ifndef TV_BPF_LINGER_H
 #define TV_BPF_LINGER_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /*
  * The last close of a BPF link waits for RCU, over 100 ms on Linux 6.1, and one link at a time. This
  * leaves that to an orphan, which holds @fds and nothing else, and exits once the caller has closed
- * the descriptor that this returns. After -1, the caller's own closes are the last.
+ * the descriptor that this returns and @must_stay() is false. After -1, the caller's own closes are
+ * the last.
  */
-int linger(const int *fds, size_t count);
+int linger(const int *fds, size_t count, bool (*must_stay)(void));
 
 #endif

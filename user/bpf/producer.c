@@ -219,13 +219,24 @@ static void adopt(const struct producer *bpf, struct tv_source *source)
 		bss->turned_away = true;
 }
 
+/*
+ * No hook may come off while this holds. Linux would leave stale flags on the function, find them
+ * when its last user of ftrace goes, and shut ftrace down for good.
+ */
+static bool ftrace_is_off(void)
+{
+	return !tv_sysfs_number(FTRACE_SWITCH, 1);
+}
+
 /* Returns why hooks do not fire just now, or NULL. Most kprobes on a function's entry use ftrace. */
 static const char *why_silent(bool uses_kprobe)
 {
 	char value[8];
 
-	if (tv_sysfs_read(value, sizeof(value), FTRACE_SWITCH) && !atoi(value))
-		return *value ? "kernel.ftrace_enabled is 0" : TV_FTRACE_DEAD;
+	if (ftrace_is_off())
+		return "kernel.ftrace_enabled is 0";
+	if (tv_sysfs_read(value, sizeof(value), FTRACE_SWITCH) && !*value)
+		return TV_FTRACE_DEAD;
 	if (uses_kprobe && !tv_sysfs_number(KPROBES_SWITCH, 1))
 		return "kprobes are switched off in " KPROBES_SWITCH;
 	return NULL;
@@ -274,7 +285,7 @@ static int attach_hooks(struct producer *bpf, struct tv_error *err)
 	bss->started = true;
 	/* What is off now may be on again by the first reading. */
 	if (why_silent(true)) {
-		bss->switched_off[why_silent(false) ? SWITCH_FTRACE : SWITCH_KPROBES]++;
+		bss->switched_off[SWITCH_KPROBES]++;
 		bss->turned_away = true;
 	}
 	return tv_counters_check_watched(&bpf->blank, err);
@@ -334,8 +345,8 @@ static void producer_close(void *state)
 		if (bpf->attached[i].link)
 			fds[count++] = bpf_link__fd(bpf->attached[i].link);
 	}
-	if (count && bpf->flags & TV_FEED_JOB)
-		orphan = linger(fds, count);
+	if (count && (bpf->flags & TV_FEED_JOB || ftrace_is_off()))
+		orphan = linger(fds, count, ftrace_is_off);
 	for (size_t i = ARRAY_SIZE(hooks); i--;)
 		bpf_link__destroy(bpf->attached[i].link);
 	if (orphan >= 0)
@@ -347,10 +358,11 @@ static void producer_close(void *state)
 
 static void *producer_open(unsigned int flags, struct tv_error *err)
 {
-	struct producer *bpf = calloc(1, sizeof(*bpf));
+	const char *const silent = why_silent(false);
+	struct producer *bpf = silent ? NULL : calloc(1, sizeof(*bpf));
 
 	if (!bpf) {
-		tv_error_set(err, "BPF: %m");
+		tv_error_set(err, "BPF: %s", silent ?: strerror(errno));
 		return NULL;
 	}
 	bpf->flags = flags;

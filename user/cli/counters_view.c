@@ -206,6 +206,8 @@ static void json_source(struct tv_json *json, const struct tv_source *source)
 	json_label(json, "method", source->method);
 	tv_json_string(json, "reason", source->active ? NULL : source->reason);
 	tv_json_u64(json, "missed", source->missed);
+	if (source->is_aside)
+		tv_json_bool(json, "aside", true);
 	json_number(json, "unfollowed", source->unfollowed);
 	tv_json_object_end(json);
 }

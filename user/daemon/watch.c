@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include <sys/param.h>
+
 #include "daemon/watch.h"
 #include "lib/base/clock.h"
 #include "lib/counters/module.h"
 
-/* Loading BPF programs takes far more work than looking for the module. */
-#define BPF_RETRY_MS 300000
+/* A try at BPF can take far more work than looking for the module, so the wait follows its cost. */
+#define BPF_RETRY_FACTOR 10000
+#define MAX_BPF_RETRY_MS 300000
 
 void watch_close(struct watch *watch)
 {
@@ -32,11 +35,14 @@ static int switch_to(struct watch *watch, enum tv_feed_flags kind, struct tv_cou
 
 static int switch_to_bpf(struct watch *watch, struct tv_counters *set)
 {
-	if (tv_clock_ms() < watch->bpf_retry_ms)
+	const s64 start = tv_clock_ms();
+
+	if (start < watch->bpf_retry_ms)
 		return -1;
 	if (!switch_to(watch, TV_FEED_BPF, set, &watch->bpf_failure))
 		return 0;
-	watch->bpf_retry_ms = tv_clock_ms() + BPF_RETRY_MS;
+	watch->bpf_retry_ms =
+		start + MIN(BPF_RETRY_FACTOR * (tv_clock_ms() - start), MAX_BPF_RETRY_MS);
 	return -1;
 }
 
