@@ -75,7 +75,7 @@ diagnosed() {
 		described skylake "${@:2}" | sed "/part=access/s/open_errno=0/open_errno=$1/" |
 			verdict tracevet doctor --from -
 	}
-	equal "$(denied 13 paranoid=4 cap_perfmon=1)" "1 permission:paranoid"
+	equal "$(denied 13 paranoid=4 cap_perfmon=1)" "1 permission:paranoid aux_buffer:locked_memory"
 	equal "$(denied 13)" "1 permission:security_module"
 	equal "$(denied 38)" "1 permission:no_perf_events"
 	equal "$(denied 24)" "1 permission:open_failed"
@@ -88,17 +88,83 @@ diagnosed() {
 	equal "$(verdict deny_perf 0 tracevet doctor)" "$(verdict tracevet doctor)"
 }
 
-@test "too little locked memory fails only if nothing maps or the job needs more" {
-	diagnosed "1 trace:locked_memory aux_buffer:locked_memory" skylake map_errno=1 aux_alone=0 \
-		aux_per_cpu=0 aux_mapped=0
-	diagnosed "0 aux_buffer:locked_memory" skylake aux_mapped=65536
-	contains "$output" "other recorders"
+# sized WANT SIZE HOST [CHANGE]...: as diagnosed, with --aux-size unless SIZE is empty. It leaves
+# the JSON in $output.
+sized() {
+	local ask=(tracevet doctor --from "$BATS_TEST_TMPDIR/host" ${2:+--aux-size "$2"})
+
+	described "${@:3}" >"$BATS_TEST_TMPDIR/host"
+	equal "$(verdict "${ask[@]}")" "$1"
+	output=$("${ask[@]}" --json) || :
+}
+
+# aux_buffer FIELD: of that check, in $output
+aux_buffer() {
+	jq -r ".checks[] | select(.name == \"aux_buffer\").$1" <<<"$output"
+}
+
+@test "perf's default sizes follow what perf takes for privilege" {
+	defaults() {
+		described "$@" | tracevet doctor --json --from - | jq -r .aux_buffer.mmap_pages
+	}
+	equal "$(defaults skylake)" 256K,128K
+	equal "$(defaults skylake mlock_kb=9000)" 256K,128K
+	equal "$(defaults skylake cap_perfmon=1)" 512K,4M
+	equal "$(defaults skylake paranoid=-1 mlock_kb=9000)" 8M,4M
+	equal "$(defaults skylake '+part=access user_namespace=1 namespace_caps=1')" 512K,4M
+	equal "$(defaults neoverse '+part=access cap_sys_admin=1' '+part=memory page_size=65536')" 256K,4M
+	equal "$(defaults power)" 512K
+}
+
+@test "too little locked memory fails just when perf's buffers do not fit" {
+	locked="1 aux_buffer:locked_memory"
+	diagnosed 0 skylake memlock_kb=0
+	diagnosed 0 skylake cap_perfmon=1 memlock_kb=32768
+	diagnosed "$locked" skylake cap_perfmon=1 memlock_kb=32767
+	contains "$output" "'perf record -m 256K,4M' fits the present limits"
+	contains "$output" "cannot trace on this host with buffers of these sizes."
+	diagnosed 0 skylake cap_perfmon=1 '+part=access cap_ipc_lock=1' aux_mapped=4194304
+	diagnosed "$locked" skylake paranoid=-1 mlock_kb=0
+	diagnosed 0 skylake memlock_kb=0 '+part=memory taken_kb=1024'
+	diagnosed "$locked" skylake memlock_kb=0 '+part=memory taken_kb=1028'
+	diagnosed "$locked" skylake memlock_kb=64 aux_mapped=65536
+	diagnosed "1 trace:locked_memory aux_buffer:locked_memory" skylake map_errno=1 aux_mapped=0
+	diagnosed 0 power memlock_kb=0
+	sized 0 1M skylake
+	sized "$locked" 1025k skylake
+	sized 0 1M skylake cap_perfmon=1
+}
+
+@test "an SPE that serves some CPUs needs AUX buffers on those alone" {
+	sized "1 coresight:firmware aux_buffer:locked_memory" 4M neoverse
+	equal "$(jq -c '[.checks[] | select(.blocking).name]' <<<"$output")" '["aux_buffer"]'
+	sized "0 coresight:firmware" 4M neoverse 'bytes=8192 pmu_cpus=4'
+}
+
+@test "a lack of memory fails root too" {
+	short="1 aux_buffer:no_memory"
+	root=(skylake paranoid=-1 aux_mapped=4194304)
+	sized 0 2G "${root[@]}"
+	sized "$short" 4G "${root[@]}"
+	sized 0 64M "${root[@]}" '+part=memory available_kb=1000000'
+	sized "$short" 128M "${root[@]}" '+part=memory available_kb=1000000'
+	sized "$short" "" skylake paranoid=-1 aux_mapped=65536
+	sized "$short" "" skylake aux_mapped=65536
 	diagnosed "1 trace:no_memory" skylake map_errno=12 aux_mapped=0
-	host=$ROOT/tests/hosts/skylake.txt
-	equal "$(verdict tracevet doctor --from "$host" --aux-size 1M)" 0
-	equal "$(verdict tracevet doctor --from "$host" --aux-size 1025k)" "1 aux_buffer:locked_memory"
-	run -1 tracevet doctor --from "$host" --aux-size 64MiB
-	contains "$output" "kernel.perf_event_mlock_kb=66052"
+}
+
+@test "either fix for locked memory is enough, and a huge sysctl is never advised" {
+	for size in "" 2M 16M 64M; do
+		host=(skylake cap_perfmon=1 aux_mapped=0)
+		sized "1 aux_buffer:locked_memory" "$size" "${host[@]}"
+		[[ $(aux_buffer advice) =~ \'ulimit\ -l\'\ to\ ([0-9]+) ]]
+		memlock=${BASH_REMATCH[1]} fix=$(aux_buffer fix)
+		sized 0 "$size" "${host[@]}" "memlock_kb=$memlock"
+		sized 0 "$size" "${host[@]}" "${fix#sudo sysctl kernel.perf_event_}"
+	done
+	sized "1 aux_buffer:locked_memory" 128M skylake
+	equal "$(aux_buffer fix)" "sudo prlimit --pid \$\$ --memlock=$((8 * (128 * 1024 + 516) * 1024))"
+	contains "$(aux_buffer advice)" "perf record -m 256K,128M"
 }
 
 @test "a busy PMU's holder is named, and only a sure one is to be signalled" {
@@ -163,9 +229,10 @@ diagnosed() {
 }
 
 @test "the registers are those that perf offers" {
+	perf record -q -N -B -e cpu-clock:u -o "$BATS_TEST_TMPDIR/data" -- true ||
+		skip "perf cannot record here"
 	offered=$(perf record --user-regs=? 2>&1 | sed -n 's/^available registers: //p' | xargs)
 	mask=$(tracevet doctor --save | grep -o ' regs=\S*' | cut -d= -f2)
-	[ "$offered" != "" ] && [ "$mask" != 0x0 ] || skip "perf events are not available here"
 	equal "$(tracevet explain --json regs "$(uname -m)" "$mask" | jq -r '.names[]' | xargs)" "$offered"
 }
 
@@ -181,6 +248,8 @@ diagnosed() {
 	refused "is no list of CPUs" < <(described skylake 'cpus="0;reboot"')
 	refused "is no tracing PMU" < <(described skylake pmu=cpu)
 	refused "machine=riscv64" < <(described skylake machine=riscv64)
+	refused "page_size=5000" < <(described skylake '+part=memory page_size=5000')
+	refused "nr_cpus=-1" < <(described skylake nr_cpus=-1)
 	refused "bytes=many" < <(described skylake bytes=many)
 	for size in 64 0M -1M 1X 99999999999999999999G; do
 		run -2 tracevet doctor --aux-size "$size"

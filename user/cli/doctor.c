@@ -50,22 +50,31 @@ static void print_check(const struct tv_check *check)
 		print_paragraph("Security cost", check->cost);
 }
 
-static void print_text(const struct tv_diagnosis *d)
+static void print_verdict(const struct tv_diagnosis *d)
 {
 	const char *separator = " with ";
 
-	for (unsigned int i = 0; i < d->nr_checks; i++)
-		print_check(&d->checks[i]);
 	printf("\n%sThis user %s trace on this host",
 	       cli_colour(stdout, d->can_trace ? COLOUR_GOOD : COLOUR_BAD),
 	       d->can_trace ? "can" : "cannot");
-	for (enum tv_tracer tracer = 0; d->can_trace && tracer < TV_NR_TRACERS; tracer++) {
-		if (d->works[tracer]) {
-			printf("%s%s", separator, tv_tracer_title(tracer));
-			separator = " and ";
+	for (enum tv_tracer tracer = 0; tracer < TV_NR_TRACERS; tracer++) {
+		if (!d->works[tracer])
+			continue;
+		if (!d->can_trace) {
+			printf(" with buffers of these sizes");
+			break;
 		}
+		printf("%s%s", separator, tv_tracer_title(tracer));
+		separator = " and ";
 	}
 	printf(".%s\n", cli_colour(stdout, COLOUR_NONE));
+}
+
+static void print_text(const struct tv_diagnosis *d)
+{
+	for (unsigned int i = 0; i < d->nr_checks; i++)
+		print_check(&d->checks[i]);
+	print_verdict(d);
 }
 
 static void check_json(struct tv_json *json, const struct tv_host *host,
@@ -110,6 +119,7 @@ static void findings_json(struct tv_json *json, const struct tv_diagnosis *d)
 	size_json(json, "largest", d->aux_largest);
 	size_json(json, "per_cpu", d->aux_per_cpu);
 	size_json(json, "mapped", host->memory.aux_mapped);
+	tv_json_string(json, "mmap_pages", d->sizes.ring ? tv_mmap_pages(d->sizes).text : NULL);
 	tv_json_object_end(json);
 
 	tv_reg_names(&regs, tv_regs_of(host->system.machine),
@@ -236,7 +246,7 @@ const struct command cmd_doctor = {
 		"that user cannot trace.\n"
 		"\n"
 		"Options:\n"
-		"  --aux-size SIZE  require an AUX buffer of SIZE, such as 64M, for each CPU\n"
+		"  --aux-size SIZE  judge 'perf record -m 256K,SIZE', and not perf's default\n"
 		"  --save           print a description of this host instead of a diagnosis\n"
 		"  --from FILE      diagnose the host that a saved description is of\n"
 		"  --json           print one JSON object\n"

@@ -20,6 +20,9 @@ void tv_check_fail(struct tv_check *check, const char *cause, const char *advice
 		   const char *command_fmt, ...) __printf(5, 6);
 #define tv_check_warn(check, ...) (tv_check_fail(check, __VA_ARGS__), (check)->blocking = false)
 
+/* Adds to the advice of a check that has failed. */
+void tv_check_advise(struct tv_check *check, const char *fmt, ...) __printf(2, 3);
+
 /* Says the name of an errno. */
 void tv_check_say_errno(struct tv_check *check, s64 error);
 

@@ -6,6 +6,7 @@
 
 #include "lib/base/append.h"
 #include "lib/doctor/check.h"
+#include "lib/doctor/lock_limits.h"
 
 const char *tv_tracer_title(enum tv_tracer tracer)
 {
@@ -36,6 +37,15 @@ void tv_check_say(struct tv_check *check, const char *fmt, ...)
 	va_end(args);
 }
 
+void tv_check_advise(struct tv_check *check, const char *fmt, ...)
+{
+	va_list args;
+
+	va_start(args, fmt);
+	tv_vappend(check->advice, sizeof(check->advice), fmt, args);
+	va_end(args);
+}
+
 void tv_check_fail(struct tv_check *check, const char *cause, const char *advice, const char *cost,
 		   const char *command_fmt, ...)
 {
@@ -43,7 +53,7 @@ void tv_check_fail(struct tv_check *check, const char *cause, const char *advice
 
 	check->cause = cause;
 	check->blocking = true;
-	check->advice = advice;
+	tv_check_advise(check, "%s", advice);
 	check->cost = cost;
 	va_start(args, command_fmt);
 	vsnprintf(check->command, sizeof(check->command), command_fmt, args);
@@ -76,15 +86,16 @@ void tv_diagnose(struct tv_diagnosis *d, const struct tv_host *host, u64 aux_nee
 	d->host = host;
 	d->aux_needed = aux_needed;
 
+	tv_size_buffers(d);
 	tv_check_hardware(d);
 	tv_check_permission(d);
 	tv_check_traces(d);
+	/* One tracer on one core type is enough. */
+	for (unsigned int i = 0; d->can_trace && i < d->nr_checks; i++)
+		d->checks[i].blocking = false;
+
 	tv_check_aux_buffer(d);
 	tv_check_pt_quirks(d);
 	tv_check_registers(d);
 	tv_check_module(d);
-
-	/* One tracer on one core type is enough. */
-	for (unsigned int i = 0; d->can_trace && i < d->nr_checks; i++)
-		d->checks[i].blocking = false;
 }

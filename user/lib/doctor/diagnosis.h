@@ -3,6 +3,7 @@
 #ifndef TV_DOCTOR_DIAGNOSIS_H
 #define TV_DOCTOR_DIAGNOSIS_H
 
+#include "lib/doctor/perf_sizes.h"
 #include "lib/host/host.h"
 
 /* A trace each, and the few checks of the host as a whole. */
@@ -15,7 +16,8 @@ struct tv_check {
 	const struct tv_host_trace *trace; /* the one that it is about, if any */
 	char text[1024]; /* what was found */
 	/* The fix: a sentence that leads up to a command, and what that gives away or NULL. */
-	const char *advice, *cost;
+	char advice[384];
+	const char *cost;
 	char command[TV_HOST_CPUS_SIZE + 64];
 };
 
@@ -25,12 +27,16 @@ struct tv_diagnosis {
 	bool can_trace;
 	bool works[TV_NR_TRACERS];
 	s64 aux_largest, aux_per_cpu; /* bytes or TV_UNLIMITED, by both the limits and the trial */
+	struct tv_perf_sizes sizes; /* what the job maps: perf's default, or with @aux_needed */
 	u32 errata; /* a bit for each enum tv_pt_erratum */
 	struct tv_check checks[TV_MAX_CHECKS];
 	unsigned int nr_checks;
 };
 
-/* @aux_needed is the AUX buffer that the job must have on each CPU, or 0. @host must outlive @d. */
+/*
+ * @aux_needed is the AUX buffer that the job must have on each CPU, or 0 for perf's default. @host
+ * must outlive @d.
+ */
 void tv_diagnose(struct tv_diagnosis *d, const struct tv_host *host, u64 aux_needed);
 
 /* "Intel PT", and so on. */

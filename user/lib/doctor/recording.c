@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "lib/doctor/check.h"
+#include "lib/host/memory.h"
 
 static void fail_for_holders(struct tv_check *check, const char *cause, const struct tv_host *host)
 {
@@ -60,8 +61,7 @@ static void fail_map(struct tv_check *check, const struct tv_diagnosis *d)
 	tv_check_say(check, "not even the smallest buffer can be mapped (");
 	tv_check_say_errno(check, error);
 	tv_check_say(check, ").");
-	if (d->host->memory.aux_alone != TV_UNLIMITED &&
-	    (error == EPERM || d->host->memory.aux_alone < TV_PERF_RING_SIZE)) {
+	if (!tv_locks_freely(d->host) && (error == EPERM || d->aux_largest < TV_PERF_RING_SIZE)) {
 		tv_fail_locked_memory(check, d);
 	} else if (tv_tracer_of(check->trace->pmu) == TV_TRACER_CORESIGHT) {
 		tv_check_say(check, " This CPU has no trace unit, or no path from it to a sink.");
@@ -176,7 +176,7 @@ void tv_check_traces(struct tv_diagnosis *d)
 {
 	const struct tv_host *host = d->host;
 
-	if (host->access.filter_errno || host->access.open_errno)
+	if (!tv_host_may_open(host))
 		return;
 	for (unsigned int i = 0; i < host->nr_traces; i++)
 		check_trace(d, &host->traces[i]);

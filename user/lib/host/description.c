@@ -4,11 +4,14 @@
 
 #include "lib/base/record.h"
 #include "lib/cpu/cpus.h"
+#include "lib/cpu/mask.h"
 #include "lib/host/host.h"
 
 #define FILE_NAME "host"
 #define ROW_KEY "part"
-#define MAX_FIELDS 11
+#define MAX_FIELDS 12
+#define MIN_PAGE_SIZE (4 << 10)
+#define MAX_PAGE_SIZE (256 << 10)
 
 struct field {
 	char key[20];
@@ -46,12 +49,13 @@ static const struct part parts[] = {
 	    NUMBER(system, coresight_device) } },
 	{ SINGLE(access),
 	  { NUMBER(access, paranoid), NUMBER(access, user_namespace), NUMBER(access, cap_sys_admin),
-	    NUMBER(access, cap_perfmon), NUMBER(access, cap_ipc_lock), NUMBER(access, filter_errno),
+	    NUMBER(access, cap_perfmon), NUMBER(access, cap_ipc_lock),
+	    NUMBER(access, namespace_caps), NUMBER(access, filter_errno),
 	    NUMBER(access, open_errno), TEXT(access, security_label), HEX(access, regs),
 	    HEX(access, pmu_regs) } },
 	{ SINGLE(memory),
-	  { NUMBER(memory, mlock_kb), NUMBER(memory, memlock_kb), NUMBER(memory, aux_alone),
-	    NUMBER(memory, aux_per_cpu), NUMBER(memory, aux_mapped) } },
+	  { NUMBER(memory, page_size), NUMBER(memory, mlock_kb), NUMBER(memory, memlock_kb),
+	    NUMBER(memory, taken_kb), NUMBER(memory, available_kb), NUMBER(memory, aux_mapped) } },
 	{ SINGLE(module),
 	  { NUMBER(module, loaded), NUMBER(module, installed), NUMBER(module, no_support),
 	    NUMBER(module, loading_disabled), NUMBER(module, signature_needed),
@@ -63,9 +67,10 @@ static const struct part parts[] = {
 	    HEX_AS(pt_1_eax, core, pt_regs[TV_PT_1_EAX]),
 	    HEX_AS(pt_1_ebx, core, pt_regs[TV_PT_1_EBX]) } },
 	{ ARRAY(trace, TV_HOST_MAX_TRACES),
-	  { TEXT(trace, pmu), NUMBER(trace, core), NUMBER(trace, unreachable),
-	    NUMBER(trace, unsafe), NUMBER(trace, open_errno), NUMBER(trace, map_errno),
-	    NUMBER(trace, bytes), NUMBER(trace, items), NUMBER(trace, errors) } },
+	  { TEXT(trace, pmu), NUMBER(trace, core), NUMBER(trace, pmu_cpus),
+	    NUMBER(trace, unreachable), NUMBER(trace, unsafe), NUMBER(trace, open_errno),
+	    NUMBER(trace, map_errno), NUMBER(trace, bytes), NUMBER(trace, items),
+	    NUMBER(trace, errors) } },
 	{ ARRAY(holder, TV_HOST_MAX_HOLDERS),
 	  { NUMBER(holder, pid), NUMBER(holder, uid), TEXT(holder, name), NUMBER(holder, seen) } },
 };
@@ -138,6 +143,31 @@ static int parse_part(struct tv_host *host, const struct tv_record *rec, const s
 	return 0;
 }
 
+/* A description may leave these out. The sysctl's default, 512 KiB and a page, tells the page. */
+static void complete(struct tv_host *host)
+{
+	struct tv_host_memory *memory = &host->memory;
+
+	if (!host->system.nr_cpus)
+		host->system.nr_cpus = 1;
+	if (!memory->page_size && (memory->mlock_kb == 512 + 16 || memory->mlock_kb == 512 + 64))
+		memory->page_size = (memory->mlock_kb - 512) << 10;
+	if (!memory->page_size)
+		memory->page_size = MIN_PAGE_SIZE;
+}
+
+static int validate_sizes(const struct tv_host *host, const char *name, struct tv_error *err)
+{
+	const s64 page = host->memory.page_size;
+
+	if ((u64)host->system.nr_cpus > TV_KERNEL_MAX_CPUS)
+		return tv_fail(err, "%s: nr_cpus=%lld is more than Linux can have", name,
+			       host->system.nr_cpus);
+	if (page < MIN_PAGE_SIZE || page > MAX_PAGE_SIZE || page & (page - 1))
+		return tv_fail(err, "%s: page_size=%lld is no size of a page", name, page);
+	return 0;
+}
+
 /* A list of CPUs ends up in commands that the reader is told to run. */
 static int validate(const struct tv_host *host, const char *name, struct tv_error *err)
 {
@@ -161,7 +191,7 @@ static int validate(const struct tv_host *host, const char *name, struct tv_erro
 		if (tv_tracer_of(trace->pmu) == TV_NR_TRACERS)
 			return tv_fail(err, "%s: pmu=%s is no tracing PMU", name, trace->pmu);
 	}
-	return 0;
+	return validate_sizes(host, name, err);
 }
 
 int tv_host_parse(struct tv_host *host, struct tv_text *text, struct tv_error *err)
@@ -179,5 +209,6 @@ int tv_host_parse(struct tv_host *host, struct tv_text *text, struct tv_error *e
 				return -1;
 		}
 	}
+	complete(host);
 	return ret ? ret : validate(host, text->name, err);
 }

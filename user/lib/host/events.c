@@ -4,6 +4,7 @@
 #include <linux/capability.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -25,6 +26,13 @@ int tv_open_own_event(struct perf_event_attr *attr, int cpu)
 	attr->exclude_hv = 1;
 	fd = syscall(SYS_perf_event_open, attr, 0, cpu, -1, PERF_FLAG_FD_CLOEXEC);
 	return fd < 0 ? -errno : fd;
+}
+
+int tv_open_dummy_event(void)
+{
+	struct perf_event_attr attr = { .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY };
+
+	return tv_open_own_event(&attr, -1);
 }
 
 static u64 status_field(const char *status, const char *key)
@@ -68,12 +76,17 @@ static void read_credentials(struct tv_host_access *access)
 	u64 caps;
 
 	access->paranoid = tv_sysfs_number("/proc/sys/kernel/perf_event_paranoid", 2);
+	access->paranoid = MAX(access->paranoid, -1); /* the lower levels mean the same */
 	access->user_namespace = tv_sysfs_read(text, sizeof(text), "/proc/self/uid_map") &&
 				 !strstr(text, "4294967295");
 	tv_sysfs_read(access->security_label, sizeof(access->security_label),
 		      "/proc/self/attr/current");
 	tv_sysfs_read(text, sizeof(text), "/proc/self/status");
-	caps = access->user_namespace ? 0 : status_field(text, "\nCapEff:");
+	caps = status_field(text, "\nCapEff:");
+	if (access->user_namespace) {
+		access->namespace_caps = (caps >> CAP_SYS_ADMIN | caps >> CAP_PERFMON) & 1;
+		caps = 0;
+	}
 	access->cap_sys_admin = caps >> CAP_SYS_ADMIN & 1;
 	access->cap_perfmon = caps >> CAP_PERFMON & 1;
 	access->cap_ipc_lock = caps >> CAP_IPC_LOCK & 1;
@@ -131,14 +144,13 @@ static void try_registers(struct tv_host_access *access, const char *machine)
 
 void tv_host_try_access(struct tv_host *host)
 {
-	struct perf_event_attr attr = { .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY };
 	struct tv_host_access *access = &host->access;
 	int fd;
 
 	read_credentials(access);
 	if (access->filter_errno)
 		return;
-	fd = tv_open_own_event(&attr, -1);
+	fd = tv_open_dummy_event();
 	if (fd < 0) {
 		access->open_errno = -fd;
 		return;

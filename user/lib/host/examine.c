@@ -2,7 +2,6 @@
 /* What can be read of the host without trying anything. */
 #include <stdlib.h>
 #include <sys/klog.h>
-#include <sys/resource.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -165,34 +164,6 @@ static void read_module(struct tv_host_module *module, const char *kernel)
 	module->installed = !module->loaded && tv_sysfs_contains(text, "/tracevet.ko");
 }
 
-/* An AUX buffer is a power of two of pages. */
-static s64 largest_buffer(s64 bytes, s64 page)
-{
-	return bytes < page ? 0 : 1LL << (63 - __builtin_clzll(bytes));
-}
-
-/* perf_mmap() charges a user's allowance for each online CPU first, and then RLIMIT_MEMLOCK. */
-static void read_memory(struct tv_host *host)
-{
-	struct tv_host_memory *memory = &host->memory;
-	const s64 page = getpagesize(), nr_cpus = host->system.nr_cpus;
-	struct rlimit limit;
-	s64 total;
-
-	getrlimit(RLIMIT_MEMLOCK, &limit);
-	memory->memlock_kb = limit.rlim_cur >> 60 ? TV_UNLIMITED : (s64)(limit.rlim_cur >> 10);
-	memory->mlock_kb = tv_sysfs_number("/proc/sys/kernel/perf_event_mlock_kb", 0);
-	if (memory->memlock_kb == TV_UNLIMITED || host->access.cap_ipc_lock ||
-	    host->access.paranoid < 0) {
-		memory->aux_alone = memory->aux_per_cpu = TV_UNLIMITED;
-		return;
-	}
-	total = (memory->mlock_kb * 1024 / page * nr_cpus + memory->memlock_kb * 1024 / page) *
-		page;
-	memory->aux_alone = largest_buffer(total - 2 * page, page);
-	memory->aux_per_cpu = largest_buffer(total / nr_cpus - page - TV_PERF_RING_SIZE, page);
-}
-
 int tv_host_examine(struct tv_host *host, struct tv_error *err)
 {
 	memset(host, 0, sizeof(*host));
@@ -201,7 +172,7 @@ int tv_host_examine(struct tv_host *host, struct tv_error *err)
 	read_system(&host->system);
 	read_module(&host->module, host->system.kernel);
 	tv_host_try_access(host);
-	read_memory(host);
+	tv_host_try_memory(host);
 	tv_host_try_traces(host);
 	tv_host_find_holders(host);
 	return 0;

@@ -27,9 +27,6 @@
 #define TV_UNLIMITED (-1)
 #define TV_KILLED (-1) /* in place of an errno */
 
-/* The data ring that perf gives an unprivileged user beside each AUX buffer. */
-#define TV_PERF_RING_SIZE (256 << 10)
-
 enum tv_tracer {
 	TV_TRACER_PT,
 	TV_TRACER_SPE,
@@ -51,6 +48,7 @@ struct tv_host_access {
 	s64 paranoid;
 	s64 user_namespace; /* in which capabilities do not count for perf, and are 0 here */
 	s64 cap_sys_admin, cap_perfmon, cap_ipc_lock;
+	s64 namespace_caps; /* it has one of the first two inside its user namespace */
 	s64 filter_errno; /* what a seccomp filter answers in the kernel's place, or TV_KILLED */
 	s64 open_errno; /* of a software event on this thread's user code */
 	char security_label[64];
@@ -59,20 +57,12 @@ struct tv_host_access {
 };
 
 struct tv_host_memory {
+	s64 page_size;
 	s64 mlock_kb, memlock_kb; /* the sysctl, and RLIMIT_MEMLOCK or TV_UNLIMITED */
-	/* The largest AUX buffers that the limits allow, in bytes or TV_UNLIMITED. */
-	s64 aux_alone, aux_per_cpu;
-	s64 aux_mapped; /* the largest that did map; 0 if none did or none was tried */
+	s64 taken_kb; /* what this user's other recorders hold of the sysctl's allowance */
+	s64 available_kb; /* with free swap; 0 if unknown */
+	s64 aux_mapped; /* the largest AUX buffer that did map; 0 if none did or none was tried */
 };
-
-/*
- * The largest AUX buffer that is tried; anything above is worked out from the limits, to spare the
- * page cache. Where there is no limit to find, perf's default for root is enough.
- */
-static inline s64 tv_aux_trial_size(const struct tv_host_memory *memory)
-{
-	return memory->aux_alone == TV_UNLIMITED ? 4 << 20 : 64 << 20;
-}
 
 struct tv_host_module {
 	s64 loaded, installed;
@@ -93,6 +83,7 @@ struct tv_host_core {
 struct tv_host_trace {
 	char pmu[TV_PMU_SIZE]; /* or "bhrb" */
 	s64 core; /* an index into the cores */
+	s64 pmu_cpus; /* how many CPUs the PMU serves; 0 for all */
 	s64 unreachable; /* this process may run on none of those CPUs */
 	s64 unsafe; /* trying it could crash the kernel */
 	s64 open_errno, map_errno;
@@ -123,6 +114,12 @@ struct tv_host {
  * leaves nothing changed.
  */
 int tv_host_examine(struct tv_host *host, struct tv_error *err);
+
+/* Whether this user can open any event at all. */
+static inline bool tv_host_may_open(const struct tv_host *host)
+{
+	return !host->access.filter_errno && !host->access.open_errno;
+}
 
 void tv_host_write(FILE *out, const struct tv_host *host);
 int tv_host_parse(struct tv_host *host, struct tv_text *text, struct tv_error *err);

@@ -12,6 +12,7 @@
 #include "lib/base/sysfs.h"
 #include "lib/cpu/cpus.h"
 #include "lib/cpu/mask.h"
+#include "lib/host/memory.h"
 #include "lib/host/trials.h"
 #include "lib/pt/stream.h"
 
@@ -180,13 +181,14 @@ static void count_branches(struct tv_host_trace *trace, const struct recorder *r
 	}
 }
 
-static void try_trace(struct tv_host_trace *trace, struct tv_host_memory *memory, int cpu)
+static void try_trace(struct tv_host_trace *trace, struct tv_host *host, int cpu)
 {
+	struct tv_host_memory *memory = &host->memory;
 	const enum tv_tracer tracer = tv_tracer_of(trace->pmu);
 	struct perf_event_attr attr = attr_of(trace->pmu);
 	struct recorder recorder = { .fd = tv_open_own_event(&attr, cpu) };
 	/* The first trace also finds how large a buffer can be. */
-	const size_t aux_size = memory->aux_mapped ? SMALL_AUX : tv_aux_trial_size(memory);
+	const size_t aux_size = memory->aux_mapped ? SMALL_AUX : tv_trial_size(host);
 
 	if (recorder.fd < 0) {
 		trace->open_errno = -recorder.fd;
@@ -214,9 +216,16 @@ static bool is_unsafe(const struct tv_host *host, const char *pmu)
 	return tv_tracer_of(pmu) == TV_TRACER_BHRB && !strcmp(host->system.hypervisor, "QEMU");
 }
 
+static int count_cpus(const char *list)
+{
+	struct tv_cpu_mask mask;
+
+	tv_cpu_mask_parse(&mask, list);
+	return CPU_COUNT_S(sizeof(mask), mask.sets);
+}
+
 static void try_pmu(struct tv_host *host, const char *pmu)
 {
-	const bool may_open = !host->access.filter_errno && !host->access.open_errno;
 	char covered[TV_HOST_CPUS_SIZE];
 
 	tv_sysfs_read(covered, sizeof(covered), TV_PMU_DIR "/%s/cpumask", pmu);
@@ -229,10 +238,11 @@ static void try_pmu(struct tv_host *host, const char *pmu)
 		host->nr_traces++;
 		snprintf(trace->pmu, sizeof(trace->pmu), "%s", pmu);
 		trace->core = i;
+		trace->pmu_cpus = count_cpus(covered);
 		trace->unreachable = cpu == UNREACHABLE;
 		trace->unsafe = is_unsafe(host, pmu);
-		if (may_open && !trace->unreachable && !trace->unsafe)
-			try_trace(trace, &host->memory, cpu);
+		if (tv_host_may_open(host) && !trace->unreachable && !trace->unsafe)
+			try_trace(trace, host, cpu);
 	}
 }
 

@@ -8,10 +8,14 @@
 #include "lib/host/host.h"
 
 void tv_host_try_access(struct tv_host *host);
+void tv_host_try_memory(struct tv_host *host);
 void tv_host_try_traces(struct tv_host *host);
 void tv_host_find_holders(struct tv_host *host);
 
 /* Opens a disabled event on the calling thread's user code. Returns the descriptor or -errno. */
 int tv_open_own_event(struct perf_event_attr *attr, int cpu);
+
+/* The same for a software event that counts nothing. */
+int tv_open_dummy_event(void);
 
 #endif
