@@ -167,6 +167,21 @@ aux_buffer() {
 	contains "$(aux_buffer advice)" "perf record -m 256K,128M"
 }
 
+@test "a kernel on which a truncation can end the trace is a warning, where there is AUX trace" {
+	warned="0 truncation:truncation_ends_trace"
+	for kernel in 6.11.0 6.12.124+deb12-amd64 6.15 '6.6.30-rt30 disable_irq=1'; do
+		diagnosed "$warned" skylake "kernel=$kernel"
+	done
+	contains "$output" "perf record -e intel_pt//u -m 256K,1M -- JOB"
+	for kernel in 5.12.0 6.1.124 6.10.14 '6.16.0 disable_irq=1' '7.12.0 disable_irq=1' '""'; do
+		diagnosed 0 skylake "kernel=$kernel"
+	done
+	diagnosed "0 coresight:firmware ${warned#0 }" neoverse kernel=6.12.0
+	diagnosed 0 power kernel=6.12.0
+	diagnosed "1 intel_pt:no_driver" skylake -trace kernel=6.12.0
+	diagnosed "1 trace:empty_trace ${warned#0 }" skylake kernel=6.12.0 bytes=0
+}
+
 @test "a busy PMU's holder is named, and only a sure one is to be signalled" {
 	diagnosed "1 trace:busy" skylake open_errno=16 '+part=holder pid=77 uid=0 name=perf seen=1'
 	contains "$output" "perf (pid 77, uid 0)"
@@ -247,6 +262,7 @@ aux_buffer() {
 	refused "core=1, which is not described" < <(described skylake core=1)
 	refused "is no list of CPUs" < <(described skylake 'cpus="0;reboot"')
 	refused "is no tracing PMU" < <(described skylake pmu=cpu)
+	refused "is no tracing PMU" < <(described skylake 'pmu="intel_pt;reboot"')
 	refused "machine=riscv64" < <(described skylake machine=riscv64)
 	refused "page_size=5000" < <(described skylake '+part=memory page_size=5000')
 	refused "nr_cpus=-1" < <(described skylake nr_cpus=-1)

@@ -33,6 +33,7 @@ void tv_check_hardware(struct tv_diagnosis *d);
 void tv_check_permission(struct tv_diagnosis *d);
 void tv_check_traces(struct tv_diagnosis *d);
 void tv_check_aux_buffer(struct tv_diagnosis *d);
+void tv_check_truncation(struct tv_diagnosis *d);
 void tv_check_pt_quirks(struct tv_diagnosis *d);
 void tv_check_registers(struct tv_diagnosis *d);
 void tv_check_module(struct tv_diagnosis *d);

@@ -95,6 +95,7 @@ void tv_diagnose(struct tv_diagnosis *d, const struct tv_host *host, u64 aux_nee
 		d->checks[i].blocking = false;
 
 	tv_check_aux_buffer(d);
+	tv_check_truncation(d);
 	tv_check_pt_quirks(d);
 	tv_check_registers(d);
 	tv_check_module(d);

@@ -9,6 +9,7 @@
 
 #define FILE_NAME "host"
 #define ROW_KEY "part"
+#define PMU_LETTERS "abcdefghijklmnopqrstuvwxyz0123456789_"
 #define MAX_FIELDS 12
 #define MIN_PAGE_SIZE (4 << 10)
 #define MAX_PAGE_SIZE (256 << 10)
@@ -45,8 +46,8 @@ static const struct part parts[] = {
 	{ SINGLE(system),
 	  { TEXT(system, machine), TEXT(system, kernel), TEXT(system, hypervisor),
 	    NUMBER(system, nr_cpus), NUMBER(system, no_sysfs), NUMBER(system, kvm_intel),
-	    NUMBER(system, kpti), NUMBER(system, spe_device), NUMBER(system, spe_driver),
-	    NUMBER(system, coresight_device) } },
+	    NUMBER(system, kpti), NUMBER(system, disable_irq), NUMBER(system, spe_device),
+	    NUMBER(system, spe_driver), NUMBER(system, coresight_device) } },
 	{ SINGLE(access),
 	  { NUMBER(access, paranoid), NUMBER(access, user_namespace), NUMBER(access, cap_sys_admin),
 	    NUMBER(access, cap_perfmon), NUMBER(access, cap_ipc_lock),
@@ -168,7 +169,7 @@ static int validate_sizes(const struct tv_host *host, const char *name, struct t
 	return 0;
 }
 
-/* A list of CPUs ends up in commands that the reader is told to run. */
+/* Lists of CPUs and names of PMUs end up in commands that the reader is told to run. */
 static int validate(const struct tv_host *host, const char *name, struct tv_error *err)
 {
 	if (tv_arch_of_machine(host->system.machine) == TV_NR_ARCHS)
@@ -188,7 +189,8 @@ static int validate(const struct tv_host *host, const char *name, struct tv_erro
 		if ((u64)trace->core >= host->nr_cores)
 			return tv_fail(err, "%s: a trace is on core=%lld, which is not described",
 				       name, trace->core);
-		if (tv_tracer_of(trace->pmu) == TV_NR_TRACERS)
+		if (tv_tracer_of(trace->pmu) == TV_NR_TRACERS ||
+		    trace->pmu[strspn(trace->pmu, PMU_LETTERS)])
 			return tv_fail(err, "%s: pmu=%s is no tracing PMU", name, trace->pmu);
 	}
 	return validate_sizes(host, name, err);

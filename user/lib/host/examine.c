@@ -141,6 +141,7 @@ static void read_system(struct tv_host_system *system)
 	system->nr_cpus = sysconf(_SC_NPROCESSORS_ONLN);
 	system->no_sysfs = !tv_sysfs_exists(TV_PMU_DIR "/software");
 	system->kvm_intel = tv_sysfs_exists("/sys/module/kvm_intel");
+	system->disable_irq = tv_kernel_has_name("pending_disable_irq");
 	if (tv_arch_of_machine(system->machine) == TV_ARCH_ARM)
 		read_arm_devices(system);
 }

@@ -41,6 +41,7 @@ struct tv_host_system {
 	s64 nr_cpus; /* online */
 	s64 no_sysfs; /* the list of PMUs cannot be seen */
 	s64 kvm_intel, kpti;
+	s64 disable_irq; /* struct perf_event has pending_disable_irq */
 	s64 spe_device, spe_driver, coresight_device; /* a device is one that firmware describes */
 };
 

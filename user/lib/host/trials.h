@@ -12,6 +12,9 @@ void tv_host_try_memory(struct tv_host *host);
 void tv_host_try_traces(struct tv_host *host);
 void tv_host_find_holders(struct tv_host *host);
 
+/* Whether a type, member or function of the kernel has a name that ends so; false without BTF. */
+bool tv_kernel_has_name(const char *name);
+
 /* Opens a disabled event on the calling thread's user code. Returns the descriptor or -errno. */
 int tv_open_own_event(struct perf_event_attr *attr, int cpu);
 
