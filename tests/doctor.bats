@@ -63,6 +63,9 @@ diagnosed() {
 @test "an empty or damaged trace is a failure, and on Broadwell VMX is blamed" {
 	diagnosed "1 trace:vmx" skylake id=0x406f1 kvm_intel=1 bytes=0 items=0
 	contains "$output" "modprobe -r kvm_intel"
+	contains "$output" enable_virt_at_load
+	diagnosed "1 trace:vmx" skylake id=0x406f1 bytes=0 items=0
+	lacks "$output" "modprobe -r"
 	diagnosed "0 vmx:vmx" skylake id=0x406f1 kvm_intel=1
 	diagnosed "1 trace:empty_trace" skylake kvm_intel=1 bytes=0 items=0
 	diagnosed "1 trace:hypervisor" skylake hypervisor=Xen bytes=0 items=0
@@ -193,6 +196,16 @@ aux_buffer() {
 	diagnosed "0 sharing:shared" skylake '+part=holder pid=77 name=perf seen=1'
 }
 
+@test "the fixes that only look further run, and show what they promise" {
+	fix() {
+		described skylake "$@" | tracevet doctor --json --from - | jq -r '.checks[].fix // empty'
+	}
+	contains "$(eval "$(fix open_errno=22)")" EINVAL
+	type -P ps free || skip "procps is not installed"
+	contains "$(eval "$(fix open_errno=16 "+part=holder pid=$$")")" " $$ "
+	contains "$(eval "$(fix map_errno=12 aux_mapped=0)")" available
+}
+
 @test "core types that differ are a warning, and one that traces is enough" {
 	diagnosed "0 core_types:core_types_differ" alder-lake
 	contains "$output" "Intel PT's payloads_lip, so"
@@ -232,6 +245,9 @@ aux_buffer() {
 	diagnosed "0 module:no_module_support" skylake loaded=0 no_support=1
 	diagnosed "0 module:modules_disabled" skylake loaded=0 loading_disabled=1
 	diagnosed "0 module:lockdown" skylake loaded=0 lockdown=integrity
+	contains "$output" BPF
+	diagnosed "0 module:lockdown" skylake loaded=0 lockdown=confidentiality
+	lacks "$output" BPF
 	diagnosed "0 module:signature" skylake loaded=0 signature_needed=1
 }
 

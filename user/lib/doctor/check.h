@@ -7,7 +7,7 @@
 
 #define TV_LOAD_CORESIGHT                                                                 \
 	"sudo modprobe -a coresight-etm4x coresight-trbe coresight-tmc coresight-funnel " \
-	"coresight-replicator"
+	"coresight-replicator coresight-etb10 coresight-catu"
 
 /* Adds a check, which passes until tv_check_fail() or tv_check_warn(). */
 struct tv_check *tv_check_add(struct tv_diagnosis *d, const char *name);

@@ -13,12 +13,16 @@ static void warn_unsigned(struct tv_check *check, const struct tv_host_module *m
 		tv_check_say(check, "this kernel refuses unsigned modules (module.sig_enforce).");
 	if (module->installed)
 		tv_check_say(check, " Once its key is enrolled, 'modprobe tracevet' loads it.");
-	tv_check_warn(check, *module->lockdown ? "lockdown" : "signature",
-		      "Let tracevetd count with BPF instead, or enrol the key that DKMS signs the "
-		      "module with, and reboot:",
-		      "Whoever can read the private key beside it can then load any code into the "
-		      "kernel.",
-		      "sudo mokutil --import /var/lib/dkms/mok.pub");
+	tv_check_warn(
+		check, *module->lockdown ? "lockdown" : "signature",
+		/* That level also stops BPF from reading kernel memory. */
+		!strcmp(module->lockdown, "confidentiality") ?
+			"Enrol the key that DKMS signs the module with, and reboot:" :
+			"Let tracevetd count with BPF instead, or enrol the key that DKMS signs the "
+			"module with, and reboot:",
+		"Whoever can read the private key beside it can then load any code into the "
+		"kernel.",
+		"sudo mokutil --import /var/lib/dkms/mok.pub");
 }
 
 void tv_check_module(struct tv_diagnosis *d)
@@ -33,7 +37,10 @@ void tv_check_module(struct tv_diagnosis *d)
 	tv_check_say(check, "The tracevet module, which counts loss, is not loaded: ");
 	if (module->no_support) {
 		tv_check_say(check, "this kernel has no module support.");
-		tv_check_warn(check, "no_module_support", "Count with BPF instead:", NULL, USE_BPF);
+		tv_check_warn(
+			check, "no_module_support",
+			"Count with BPF instead, if the kernel has BTF, and ftrace or kprobes:",
+			NULL, USE_BPF);
 	} else if (module->loading_disabled) {
 		tv_check_say(check, "kernel.modules_disabled is set, which only a reboot undoes.");
 		tv_check_warn(check, "modules_disabled",

@@ -14,8 +14,10 @@ bool tv_is_broadwell(const struct tv_host_core *core)
 
 void tv_fail_vmx(struct tv_check *check)
 {
-	tv_check_fail(check, "vmx", "Stop this host's virtual machines, then unload KVM:", NULL,
-		      "sudo modprobe -r kvm_intel");
+	tv_check_fail(
+		check, "vmx",
+		"Stopping this host's virtual machines is not enough where kvm.enable_virt_at_load is on, as it is by default since Linux 6.12. Stop them, and boot with that set to 0 or unload KVM:",
+		NULL, "sudo modprobe -r kvm_intel");
 }
 
 static void check_vmx(struct tv_diagnosis *d)

@@ -72,17 +72,28 @@ static void fail_map(struct tv_check *check, const struct tv_diagnosis *d)
 	}
 }
 
+static void fail_broadwell(struct tv_check *check, const struct tv_host *host)
+{
+	tv_check_say(check, " Broadwell does not trace in VMX operation, ");
+	if (host->system.kvm_intel) {
+		tv_check_say(check, "and kvm_intel is loaded.");
+		tv_fail_vmx(check);
+		return;
+	}
+	tv_check_say(check, "which kvm_intel or another hypervisor turns on.");
+	tv_check_fail(
+		check, "vmx",
+		"On the physical machine, stop the virtual ones and unload their hypervisor's module. This finds it:",
+		NULL, "lsmod | grep -E 'kvm_intel|vboxdrv|vmmon'");
+}
+
 static void fail_empty(struct tv_check *check, const struct tv_host *host)
 {
 	const enum tv_tracer tracer = tv_tracer_of(check->trace->pmu);
 
 	tv_check_say(check, "the event opens, but the trace is empty.");
 	if (tracer == TV_TRACER_PT && tv_is_broadwell(&host->cores[check->trace->core])) {
-		tv_check_say(check, " Broadwell does not trace in VMX operation, %s.",
-			     host->system.kvm_intel ? "and kvm_intel is loaded" :
-						      "which kvm_intel or another hypervisor turns "
-						      "on");
-		tv_fail_vmx(check);
+		fail_broadwell(check, host);
 	} else if (*host->system.hypervisor) {
 		tv_check_say(check, " The hypervisor, %s, shows the PMU but does not make it work.",
 			     host->system.hypervisor);
@@ -91,7 +102,7 @@ static void fail_empty(struct tv_check *check, const struct tv_host *host)
 		tv_check_fail(check, "empty_trace",
 			      "Firmware or an external debugger may keep the hardware. Look for "
 			      "the driver's messages:",
-			      NULL, "sudo dmesg | grep -iE 'intel_pt|spe|coresight|perf'");
+			      NULL, "sudo dmesg | grep -iE 'intel_pt|ToPA|arm_spe|coresight|perf'");
 	}
 }
 
