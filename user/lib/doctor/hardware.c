@@ -51,13 +51,14 @@ static void fail_hidden_pt(struct tv_check *check, const char *hypervisor)
 			      "hardware.",
 			      "Set-VMProcessor -VMName NAME -Perfmon @('pmu','ipt')");
 	else if (!strcmp(hypervisor, "KVM"))
-		tv_check_fail(
-			check, "hypervisor",
-			"Use bare metal. Or, if the host's kernel still has KVM's PT mode, "
-			"stop its guests, run this there and start the guest with -cpu host,+intel-pt:",
-			"The host can then no longer trace its guests, and newer kernels "
-			"disable this mode because guests can harm the host through it.",
-			"ls /sys/module/kvm_intel/parameters/pt_mode && sudo modprobe -r kvm_intel && sudo modprobe kvm_intel pt_mode=1");
+		tv_check_fail(check, "hypervisor",
+			      "Use bare metal. Or, if the host's kernel still has KVM's PT mode, "
+			      "stop its guests, run this there and start the guest with -cpu "
+			      "host,+intel-pt:",
+			      "The host can then no longer trace its guests, and newer kernels "
+			      "disable this mode because guests can harm the host through it.",
+			      "ls /sys/module/kvm_intel/parameters/pt_mode && sudo modprobe -r "
+			      "kvm_intel && sudo modprobe kvm_intel pt_mode=1");
 	else
 		tv_fail_hidden(check);
 }

@@ -20,7 +20,7 @@ static u64 memlock_of(const struct tv_host *host)
 	return bytes - bytes % host->memory.page_size;
 }
 
-/* What one recorder could lock with a sysctl of @mlock, while others hold @taken of the allowance. */
+/* What a recorder could lock with a sysctl of @mlock while others hold @taken of the allowance. */
 static u64 lockable(const struct tv_host *host, u64 mlock, u64 taken)
 {
 	const u64 allowance = tv_allowance(host, mlock);

@@ -13,16 +13,15 @@ static void warn_unsigned(struct tv_check *check, const struct tv_host_module *m
 		tv_check_say(check, "this kernel refuses unsigned modules (module.sig_enforce).");
 	if (module->installed)
 		tv_check_say(check, " Once its key is enrolled, 'modprobe tracevet' loads it.");
-	tv_check_warn(
-		check, *module->lockdown ? "lockdown" : "signature",
-		/* That level also stops BPF from reading kernel memory. */
-		!strcmp(module->lockdown, "confidentiality") ?
-			"Enrol the key that DKMS signs the module with, and reboot:" :
-			"Let tracevetd count with BPF instead, or enrol the key that DKMS signs the "
-			"module with, and reboot:",
-		"Whoever can read the private key beside it can then load any code into the "
-		"kernel.",
-		"sudo mokutil --import /var/lib/dkms/mok.pub");
+	tv_check_warn(check, *module->lockdown ? "lockdown" : "signature",
+		      "Enrol the key that DKMS signs the module with, and reboot",
+		      "Whoever can read the private key beside it can then load any code into the "
+		      "kernel.",
+		      "sudo mokutil --import /var/lib/dkms/mok.pub");
+	/* That level also stops BPF from reading kernel memory. */
+	if (strcmp(module->lockdown, "confidentiality") != 0)
+		tv_check_advise(check, "; until then, tracevetd can count with BPF");
+	tv_check_advise(check, ":");
 }
 
 void tv_check_module(struct tv_diagnosis *d)

@@ -18,8 +18,10 @@ static void fail_seccomp(struct tv_check *check, s64 error)
 	tv_check_fail(
 		check, "seccomp",
 		"Allow perf_event_open in the filter: in a systemd unit with "
-		"SystemCallFilter=perf_event_open, and in Docker's default profile with CAP_PERFMON. perf then takes larger buffers, which CAP_IPC_LOCK allows:",
-		"The container then reaches the kernel's perf code, and with these can watch the kernel and whole CPUs, and pin any amount of memory.",
+		"SystemCallFilter=perf_event_open, and in Docker's default profile with "
+		"CAP_PERFMON. perf then takes larger buffers, which CAP_IPC_LOCK allows:",
+		"The container then reaches the kernel's perf code, and with these can watch the "
+		"kernel and whole CPUs, and pin any amount of memory.",
 		"docker run --cap-add PERFMON --cap-add IPC_LOCK IMAGE");
 }
 

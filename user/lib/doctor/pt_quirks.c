@@ -16,7 +16,9 @@ void tv_fail_vmx(struct tv_check *check)
 {
 	tv_check_fail(
 		check, "vmx",
-		"Stopping this host's virtual machines is not enough where kvm.enable_virt_at_load is on, as it is by default since Linux 6.12. Stop them, and boot with that set to 0 or unload KVM:",
+		"Stopping this host's virtual machines is not enough where "
+		"kvm.enable_virt_at_load is on, as it is by default since Linux 6.12. Stop them, "
+		"and boot with that set to 0 or unload KVM:",
 		NULL, "sudo modprobe -r kvm_intel");
 }
 

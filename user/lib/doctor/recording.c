@@ -83,7 +83,8 @@ static void fail_broadwell(struct tv_check *check, const struct tv_host *host)
 	tv_check_say(check, "which kvm_intel or another hypervisor turns on.");
 	tv_check_fail(
 		check, "vmx",
-		"On the physical machine, stop the virtual ones and unload their hypervisor's module. This finds it:",
+		"On the physical machine, stop the virtual ones and unload their hypervisor's "
+		"module. This finds it:",
 		NULL, "lsmod | grep -E 'kvm_intel|vboxdrv|vmmon'");
 }
 

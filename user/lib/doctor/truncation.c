@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Whether tracing goes on after an AUX buffer has filled. Linux 6.11 moved the disabling of an event
- * to an irq_work of its own (2b84def990d3), which a truncation did not queue until 6.16
+ * Whether tracing goes on after an AUX buffer has filled. Linux 6.11 moved the disabling of an
+ * event to an irq_work of its own (2b84def990d3), which a truncation did not queue until 6.16
  * (1476b218327b). The event is then disabled at its next switch-out, when perf has already tried to
  * enable it again, and perf tries only when there is new data.
  *

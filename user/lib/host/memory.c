@@ -71,7 +71,7 @@ static int map_ring(struct ring *ring, size_t size)
 static s64 map_until_refused(const struct tv_host *host, u64 wanted)
 {
 	const u64 page = host->memory.page_size;
-	struct ring rings[MAX_RINGS];
+	struct ring rings[MAX_RINGS] = {};
 	unsigned int nr_rings = 0;
 	u64 data = wanted, sum = 0;
 	int error = 0;
@@ -91,7 +91,7 @@ static s64 map_until_refused(const struct tv_host *host, u64 wanted)
 	return error == EPERM ? (s64)sum : -1;
 }
 
-/* The kernel does not show what is left of the allowance. With no RLIMIT_MEMLOCK, just that maps. */
+/* Nothing shows what is left of the allowance, but with an RLIMIT_MEMLOCK of 0 only that maps. */
 static void try_allowance(struct tv_host *host, const struct rlimit *limit)
 {
 	const struct rlimit none = { .rlim_max = limit->rlim_max };

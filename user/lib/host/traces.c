@@ -195,7 +195,7 @@ static void try_trace(struct tv_host_trace *trace, struct tv_host *host, int cpu
 		return;
 	}
 	trace->map_errno = map_buffers(&recorder, tracer == TV_TRACER_BHRB ? 0 : aux_size);
-	if (!trace->map_errno) {
+	if (recorder.ring && !trace->map_errno) {
 		trace->bytes = record(&recorder);
 		if (tracer == TV_TRACER_PT)
 			count_packets(trace, &recorder);
