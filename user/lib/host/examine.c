@@ -104,16 +104,25 @@ static bool kernel_log_has(const char *part)
 	return found;
 }
 
+/* The last such argument counts, and the kernel reads only the start of its value. */
+static bool kpti_is_requested(void)
+{
+	char cmdline[4096], *rest = cmdline;
+	bool requested = false;
+
+	tv_sysfs_read(cmdline, sizeof(cmdline), "/proc/cmdline");
+	for (const char *arg; (arg = strsep(&rest, " "));) {
+		if (!strncmp(arg, "kpti=", 5) && arg[5])
+			requested = strchr("1yYtT", arg[5]) || !strncasecmp(arg + 5, "on", 2);
+	}
+	return requested;
+}
+
 /* Where KPTI is on for KASLR's sake or by request, sysfs still says "Not affected". */
 static bool kpti_is_on(void)
 {
-	static const char requests[][8] = { "kpti=1", "kpti=on", "kpti=y" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(requests); i++) {
-		if (tv_sysfs_contains("/proc/cmdline", requests[i]))
-			return true;
-	}
-	return tv_sysfs_contains("/sys/devices/system/cpu/vulnerabilities/meltdown", "PTI") ||
+	return kpti_is_requested() ||
+	       tv_sysfs_contains("/sys/devices/system/cpu/vulnerabilities/meltdown", "PTI") ||
 	       kernel_log_has("Kernel page table isolation (KPTI)") ||
 	       kernel_log_has("profiling buffer inaccessible");
 }
