@@ -146,11 +146,11 @@ aux_buffer() {
 
 @test "a lack of memory fails root too" {
 	short="1 aux_buffer:no_memory"
-	root=(skylake paranoid=-1 aux_mapped=4194304)
-	sized 0 2G "${root[@]}"
-	sized "$short" 4G "${root[@]}"
-	sized 0 64M "${root[@]}" '+part=memory available_kb=1000000'
-	sized "$short" 128M "${root[@]}" '+part=memory available_kb=1000000'
+	unlimited=(skylake paranoid=-1 aux_mapped=4194304)
+	sized 0 2G "${unlimited[@]}"
+	sized "$short" 4G "${unlimited[@]}"
+	sized 0 64M "${unlimited[@]}" '+part=memory available_kb=1000000'
+	sized "$short" 128M "${unlimited[@]}" '+part=memory available_kb=1000000'
 	sized "$short" "" skylake paranoid=-1 aux_mapped=65536
 	sized "$short" "" skylake aux_mapped=65536
 	diagnosed "1 trace:no_memory" skylake map_errno=12 aux_mapped=0

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 # Each cause is provoked for real, against the test PMU.
+# shellcheck disable=SC2154 # doctor.bash sets $perf
 load ../guest
 load ../doctor
 
