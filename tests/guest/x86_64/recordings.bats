@@ -80,14 +80,14 @@ finds_each_recording() {
 }
 
 @test "run finds the recording of a perf that has more privilege than its user" {
-	sysctl -q kernel.perf_event_paranoid=2
+	sysctl -q kernel.perf_event_paranoid=0
 	chmod 666 /dev/tracevet
 	mkdir -m 777 /tmp/secretive
 	cd /tmp/secretive
 	cp "$(command -v perf)" perf
 	chgrp 1 perf && chmod g+s perf
 	set_test_pmu ovf_every 1
-	run as_nobody tracevet run sh -c "./$PT --output=mine true; :"
+	run as_nobody tracevet run sh -c "./${PERF[*]} -e intel_pt//u -a -m 64,64 --output=mine true; :"
 	rm -r /tmp/secretive
 	equal "$status" 1
 	contains "$output" '(ovf in mine)'

@@ -68,12 +68,13 @@ read_alerts() {
 
 	lose ring
 	lose aux
+	record stall 'sleep 1' :
 	lose open
 	tracevet report ipt pte_bad_opc
 	tracevet report cuda cudaErrorECCUncorrectable
-	eventually answers 'count(count by (alertname) (ALERTS{alertstate="firing"})) == 4'
+	eventually answers 'count(count by (alertname) (ALERTS{alertstate="firing"})) == 5'
 	eventually read_alerts
-	equal "$alerts" "TracevetAuxLossRate TracevetCudaHostFault TracevetDecodeErrors TracevetSamplesLost"
+	equal "$alerts" "TracevetAuxLossRate TracevetCudaHostFault TracevetDecodeErrors TracevetSamplesLost TracevetTracingOff"
 	eventually answers "tracevet_errors_total{name=\"lost_records\"} == $(total lost_records)"
 
 	# What Grafana would put in for its variables.

@@ -9,6 +9,7 @@
 
 #define INDENT 2
 #define MAX_CLEAN_LINES 10
+#define SEEN_SIZE 320
 
 #define CONTAINERS                                                                               \
 	"Only the command's own descendants are watched. A container that a daemon starts, as "  \
@@ -40,27 +41,31 @@ static void print_headline(FILE *out, const struct result *result)
 	putc('\n', out);
 }
 
+/* Says nothing of a negative @count. */
+static void count_up(char text[static SEEN_SIZE], const char *lead, s64 count, const char *one,
+		     const char *many)
+{
+	if (count >= 0)
+		tv_append(text, SEEN_SIZE, "%s %lld %s. ", lead, count, count == 1 ? one : many);
+}
+
 static void print_what_was_seen(FILE *out, const struct result *result)
 {
 	const struct tv_judgement *judgement = result->judgement;
-	const u64 nr_scanned = result->recordings->nr_scanned;
-	char text[320] = "Watched";
+	char text[SEEN_SIZE] = "";
 
-	if (result->nr_decoders >= 0)
-		tv_append(text, sizeof(text), " libipt in %lld process%s,", result->nr_decoders,
-			  result->nr_decoders == 1 ? "" : "es");
-	if (result->nr_cuda_users >= 0)
-		tv_append(text, sizeof(text), " CUDA in %lld process%s,", result->nr_cuda_users,
-			  result->nr_cuda_users == 1 ? "" : "es");
-	tv_append(text, sizeof(text), " %llu recorder%s, and scanned %llu recording%s.",
-		  result->nr_recorders, plural(result->nr_recorders), nr_scanned,
-		  plural(nr_scanned));
+	count_up(text, "Watched libipt in", result->nr_decoders, "process", "processes");
+	count_up(text, "Watched CUDA in", result->nr_cuda_users, "process", "processes");
+	count_up(text, "Watched", (s64)result->nr_recorders ?: -1, "recorder", "recorders");
+	count_up(text, "Scanned", (s64)result->recordings->nr_scanned ?: -1, "recording",
+		 "recordings");
 	if (!tv_judgement_reason(judgement))
-		tv_append(text, sizeof(text), " %s",
+		tv_append(text, sizeof(text), "%s",
 			  judgement->has_tolerated ? "The loss is tolerated." :
 			  *judgement->gap.text	   ? "No loss was counted in what was watched." :
 						     "No loss was counted.");
-	print_sentence(out, text);
+	if (*text)
+		print_sentence(out, text);
 }
 
 static enum shown_opens opens_to_show(const struct result *result)
