@@ -26,8 +26,9 @@ void tv_files_init(void)
 
 static void show_header(struct seq_file *seq, const char *file)
 {
-	seq_printf(seq, TV_HEADER_FMT " epoch=%pUb producer=module start=%lld time=%lld\n", file,
+	seq_printf(seq, TV_HEADER_FMT " epoch=%pUb producer=module start=%lld time=%lld", file,
 		   TV_FORMAT_VERSION, &epoch, start, ktime_get_real_seconds());
+	seq_printf(seq, " perf_counters=%d\n", TV_NR_PERF_COUNTERS);
 }
 
 static void show_label(struct seq_file *seq, const char *key, const struct tv_names *names, u16 id)

@@ -68,6 +68,66 @@ counts() {
 	contains "$output" 'not the earlier one'
 }
 
+# quiet: makes the copy a snapshot with nothing counted since the saved one, and every source active.
+quiet() {
+	sed -i 's/state=unavailable/state=active/' copy/sources
+	cp -r copy before
+}
+
+@test "--check cannot tell if a source that could hide loss missed calls, or was down at either end" {
+	quiet
+	for change in '/=aux /s/missed=0/missed=3/' '/=aux /s/=active/=unavailable/' '/=aux /s/$/ unfollowed=2/'; do
+		sed "$change" before/sources >copy/sources
+		run -2 tracevet errors --from copy --since before --check
+		contains "$output" 'cannot tell, as aux was not'
+		run -0 tracevet errors --from copy --since before --check --allow-unwatched
+		run -0 tracevet errors --from copy --since before
+	done
+	sed '/=throttle /s/=active/=unavailable/' before/sources >copy/sources
+	run -2 tracevet errors --from before --since copy --check
+	run -0 tracevet errors --from before --since copy --check --ignore throttle
+	sed '/=open /s/missed=2/missed=9/; /=report /s/=active/=unavailable/' before/sources >copy/sources
+	run -0 tracevet errors --from copy --since before --check
+}
+
+# row NAME COUNT [FIELD]...: adds a row to "made", a snapshot with no sources.
+row() {
+	echo "domain=${DOMAIN:-perf} name=$1 pmu=${PMU:-intel_pt} count=$2 ${*:3}" >>rows
+	{ head -n 1 "$SAVED/errors" && cat rows && echo "end=errors records=$(wc -l <rows)"; } >made
+}
+
+@test "--max-loss holds the worst PMU to its share of time off, and --ignore takes CUDA errors" {
+	row aux_truncated 1 && row aux_records 9999 && row aux_off_ms 10 && row aux_on_ms 990
+	run -0 tracevet errors --from made --check --max-loss 1%
+	contains "$output" '1.0% of the time'
+	run -1 tracevet errors --from made --check --max-loss 0.9%
+	PMU=arm_spe_0 row aux_off_ms 9 && PMU=arm_spe_0 row aux_on_ms 1
+	run -1 tracevet errors --from made --check --max-loss 89%
+	DOMAIN=cuda row cudaErrorMemoryAllocation 1
+	run -1 tracevet errors --from made --check --max-loss 90% --ignore cudaErrorInvalidValue
+	run -0 tracevet errors --from made --check --json --max-loss 90% --ignore cudaErrorMemoryAllocation
+	equal "$(jq -c '[.finding, .passed, .reason]' <<<"$output")" '[true,true,null]'
+	run -2 tracevet errors --from made --check --ignore pte_bad_opc
+	run -2 tracevet errors --from made --max-loss 1%
+}
+
+@test "advice never names a buffer that is no larger than the one that was used" {
+	row lost_records 5 ring=$((16 << 20)) aux=$((4 << 20))
+	row aux_truncated 5 ring=$((64 << 20)) aux=$((128 << 20))
+	PMU=cpu row lost_records 5 ring=$((256 << 20))
+	for pmu in arm_spe_0 cs_etm intel_bts; do PMU=$pmu row aux_truncated 1 aux=4096; done
+	advice=$(tracevet errors --from made | tr -s '\n ' ' ')
+	contains "$advice" 'held 16M. Enlarge the ring (perf record -m 128M,4M)'
+	contains "$advice" 'held 128M. Enlarge the AUX buffer (perf record -m 64M,256M), or trace less'
+	contains "$advice" 'held 256M. No larger one would help'
+	contains "$advice" '(perf record -m 512K,4M), or sample less often'
+}
+
+@test "a snapshot shows no zero for a counter that its producer did not have" {
+	tracevet errors --from "$SAVED" --save >saved
+	lacks "$(tracevet errors --from saved --json; tracevet errors --from saved --prometheus)" aux_off
+}
+
 @test "--since across a reload gives the new totals and says so" {
 	sed -i 's/epoch=8/epoch=9/' copy/*
 	run -1 tracevet errors --from copy --since "$SAVED" --check
@@ -129,4 +189,8 @@ refused() {
 
 @test "snapshots, report lines and escaping hold for any bytes" {
 	unit counters
+}
+
+@test "time off and on equal a walk through each millisecond, whatever the order of records" {
+	unit stops
 }

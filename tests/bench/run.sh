@@ -5,7 +5,7 @@
 . "${0%/*}/lib.bash"
 PATH=$ROOT/build/tests/run:$PATH
 
-RUN='tracevet run --output /dev/null'
+RUN='tracevet run --allow-unwatched --output /dev/null'
 
 calc() {
 	jq -n "$1"

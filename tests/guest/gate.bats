@@ -30,9 +30,9 @@ teardown_file() {
 }
 
 @test "run: a job in which nothing records cannot pass, though another process records for it" {
-	mkfifo ask done
-	(read -r _ <ask && lose ring && echo >done) >/dev/null 3>&- &
-	run -2 tracevet run sh -c 'echo >ask; read -r _ <done; record counter; lose open'
+	mkfifo ask answer
+	(read -r _ <ask && lose ring && echo >answer) >/dev/null 3>&- &
+	run -2 tracevet run sh -c 'echo >ask; read -r _ <answer; record counter; lose open'
 	contains "$output" 'no recorder was seen'
 	contains "$output" container
 	contains "$output" ENOENT

@@ -84,10 +84,9 @@ static void fly(bool can_fill)
 	printf("%s=%llu\n", can_fill ? "lost_records" : "paused_records", lost_by(&fd, 1));
 }
 
-static int bpf(enum bpf_cmd command, const union bpf_attr *given)
+static int bpf(enum bpf_cmd command, const union bpf_attr *attr)
 {
-	union bpf_attr attr = *given;
-	const int ret = (int)syscall(SYS_bpf, command, &attr, sizeof(attr));
+	const int ret = (int)syscall(SYS_bpf, command, attr, sizeof(*attr));
 
 	if (ret < 0)
 		err(2, "bpf command %d", command);
@@ -108,8 +107,9 @@ static int load_sender(int map)
 		{ BPF_JMP | BPF_CALL, 0, 0, 0, BPF_FUNC_perf_event_output },
 		{ BPF_JMP | BPF_EXIT, 0, 0, 0, 0 },
 	};
-	static union bpf_attr load;
+	union bpf_attr load;
 
+	memset(&load, 0, sizeof(load));
 	load.prog_type = BPF_PROG_TYPE_RAW_TRACEPOINT;
 	load.insns = (uintptr_t)code;
 	load.insn_cnt = ARRAY_SIZE(code);
@@ -128,9 +128,11 @@ static void send_from_bpf(size_t pages)
 		.read_format = PERF_FORMAT_LOST,
 	};
 	const int fd = (int)syscall(SYS_perf_event_open, &attr, -1, 0, -1, 0), key = 0;
-	static union bpf_attr create, update, run;
+	static union bpf_attr create, run;
 	static cpu_set_t first;
+	union bpf_attr update;
 
+	memset(&update, 0, sizeof(update));
 	CPU_SET(0, &first);
 	if (fd < 0 || sched_setaffinity(0, sizeof(first), &first))
 		err(2, "an event on CPU 0");

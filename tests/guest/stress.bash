@@ -54,6 +54,7 @@ record() {
 
 trace() {
 	lose aux
+	record stall : :
 }
 
 kill_recorder() {
@@ -110,7 +111,8 @@ stress() {
 	watch_totals >totals &
 	renice -n -10 -p $$ >/dev/null
 	for ((SECONDS = 0; SECONDS < $1 || reloads < $2; reloads++)); do
-		load_module
+		# Every other table is so small that events find it full, and are tried again.
+		load_module max_events=$((reloads % 2 * 16))
 		pause 0.7
 		# A job or a reporter holds the module for a moment.
 		until rmmod tracevet 2>/dev/null; do pause 0.3; done

@@ -14,64 +14,16 @@
  */
 #include <asm/ptrace.h>
 #include <linux/bpf.h>
-#include <linux/errno.h>
 #include <linux/magic.h>
 
-#include <bpf/bpf_core_read.h>
 #include <bpf/bpf_helpers.h>
 #include <bpf/bpf_tracing.h>
 
 #include <tracevet/device.h>
-#include <tracevet/stops.h>
 
-#include "bpf/kernel.h"
-#include "bpf/rows.h"
-
-#define MAX_ANCESTORS 4096
-#define MARK_COUNT_BITS 48
+#include "bpf/events.bpf.h"
 
 char LICENSE[] SEC("license") = "Dual MIT/GPL";
-
-/* The labels of a count; add_to_row() fills in the rest of a copy. */
-struct tv_rule_ctx {
-	struct row_key key;
-	struct tv_buffers buffers;
-};
-
-struct ring {
-	struct perf_event *event;
-	u64 mark; /* mark_of() it, when its losses were last counted */
-	struct tv_rule_ctx labels;
-	struct tv_stops stops;
-	u32 user;
-	bool overwrites;
-};
-
-/*
- * By the event's id, which unlike its address is never used again. It is preallocated: a map that
- * allocates as it goes starts with four spare entries, and a recorder can outrun their refill.
- */
-struct {
-	__uint(type, BPF_MAP_TYPE_HASH);
-	__uint(max_entries, 1); /* set by the loader */
-	__uint(key_size, sizeof(u64));
-	__uint(value_size, sizeof(struct ring));
-} rings SEC(".maps");
-
-/* The programs that have rows of their own. */
-struct {
-	__uint(type, BPF_MAP_TYPE_HASH);
-	__uint(max_entries, TV_MAX_PROGRAMS);
-	__type(key, char[TV_PROGRAM_SIZE]);
-	__type(value, u8);
-} programs SEC(".maps");
-
-struct {
-	__uint(type, BPF_MAP_TYPE_HASH);
-	__uint(max_entries, MAX_ROWS);
-	__type(key, struct row_key);
-	__type(value, u32);
-} row_index SEC(".maps");
 
 /* The job's recorders, each a struct tv_recorder. */
 struct {
@@ -79,273 +31,12 @@ struct {
 	__uint(max_entries, 1); /* set by the loader */
 } recorders SEC(".maps");
 
-const volatile bool job_only;
-const volatile u32 event_limit;
-
-struct row rows[MAX_ROWS];
-u32 nr_rows; /* may pass MAX_ROWS */
-u32 nr_rings, nr_of_user[TV_NR_USERS];
-bool started; /* an event that is not remembered has counted none of its loss */
-bool turned_away; /* and one may still be open */
 u32 nr_adopted; /* by the iterators, which may find an event twice */
 u64 switched_off[NR_SWITCHES]; /* times */
 u32 frees_by_loader;
-u64 dropped[TV_NR_SOURCES]; /* for want of room */
 u64 harvest_ns;
 u64 kprobe_missed; /* the result of count_kprobe_misses */
-int loader_tgid; /* as the kernel knows it, whatever the loader's pid namespace */
-u32 loader_level; /* of that namespace */
-
-static bool may_have_row(const struct row_key *key)
-{
-	const u8 present = 1;
-	long err;
-
-	if (nr_rows >= MAX_NAMED_ROWS || !key->program[0])
-		return false;
-	if (bpf_map_lookup_elem(&programs, key->program))
-		return true;
-	err = bpf_map_update_elem(&programs, key->program, &present, BPF_NOEXIST);
-	return (int)err != -E2BIG;
-}
-
-/* Two CPUs may both make a row for @key. The loader adds them up. */
-static u32 index_of(struct row_key *key)
-{
-	const u32 *known = bpf_map_lookup_elem(&row_index, key);
-	u32 index;
-
-	if (!known && !may_have_row(key)) {
-		__builtin_memset(key->program, 0, sizeof(key->program));
-		known = bpf_map_lookup_elem(&row_index, key);
-	}
-	if (known)
-		return *known;
-	if (nr_rows >= MAX_ROWS)
-		return MAX_ROWS;
-	index = __sync_fetch_and_add(&nr_rows, 1);
-	if (index < MAX_ROWS) {
-		rows[index].key = *key;
-		bpf_map_update_elem(&row_index, key, &index, BPF_NOEXIST);
-	}
-	return index;
-}
-
-/* Not static, so that the verifier checks it once for a program and not once for each call. */
-__noinline int add_to_row(const struct tv_rule_ctx *labels, u32 domain, u32 code, u64 n)
-{
-	struct row_key key;
-	u64 index;
-
-	if (!labels)
-		return -EINVAL;
-	key = labels->key;
-	key.domain = domain;
-	key.code = code;
-	index = index_of(&key);
-	if (index >= MAX_ROWS)
-		return -ENOSPC;
-	if (tv_shows_buffers(domain, code))
-		rows[index].buffers = labels->buffers;
-	rows[index].last_ns = bpf_ktime_get_boot_ns();
-	/* An atomic whose result is used is a full barrier, which publishes the key. */
-	return __sync_fetch_and_add(&rows[index].count, n) == 0;
-}
-
-static __always_inline void tv_rule_count(const struct tv_rule_ctx *ctx, enum tv_domain domain,
-					  u32 code, u64 n)
-{
-	if (add_to_row(ctx, domain, code, n) < 0)
-		__sync_fetch_and_add(&dropped[tv_source_of(domain, code)], 1);
-}
-
-static __always_inline u64 tv_rule_cmpxchg(u64 *word, u64 from, u64 to)
-{
-	return __sync_val_compare_and_swap(word, from, to);
-}
-
-static u64 now_ms(void)
-{
-	return bpf_ktime_get_ns() / 1000000;
-}
-
-struct ancestry {
-	struct task_struct *task;
-	bool found;
-};
-
-static long step_to_parent(u32 depth, struct ancestry *walk)
-{
-	struct task_struct *task = walk->task;
-	int tgid;
-
-	task = BPF_CORE_READ(task, real_parent);
-	tgid = BPF_CORE_READ(task, tgid);
-	walk->task = task;
-	walk->found = tgid == loader_tgid;
-	return walk->found || !tgid;
-}
-
-static bool is_watched(struct task_struct *task)
-{
-	struct ancestry walk = { .task = task };
-
-	if (!job_only)
-		return true;
-	bpf_loop(MAX_ANCESTORS, step_to_parent, &walk, 0);
-	return walk.found;
-}
-
-static struct task_struct *current_task(void)
-{
-	return (struct task_struct *)bpf_get_current_task();
-}
-
-/* Returns whether @task's counts are wanted. Without a @task they get no name. */
-static bool label_program(struct tv_rule_ctx *labels, struct task_struct *task)
-{
-	if (!task || task == TASK_TOMBSTONE)
-		return !job_only;
-	BPF_CORE_READ_STR_INTO(&labels->key.program, task, group_leader, comm);
-	return is_watched(task);
-}
-
-/* @holder stands in for an owner that has exited. */
-static __noinline bool label_event(struct tv_rule_ctx *labels, struct perf_event *event,
-				   struct task_struct *holder)
-{
-	struct task_struct *owner = BPF_CORE_READ(event, owner);
-
-	bpf_probe_read_kernel_str(labels->key.pmu, sizeof(labels->key.pmu),
-				  BPF_CORE_READ(event, pmu, name));
-	labels->key.kind =
-		tv_kind_of(BPF_CORE_READ(event, attr.type), BPF_CORE_READ(event, attr.config));
-	return label_program(labels, owner ? owner : holder);
-}
-
-/* An inherited event belongs to whoever opened its parent, and writes to the parent's ring. */
-static struct perf_event *root_of(struct perf_event *event)
-{
-	struct perf_event *parent = BPF_CORE_READ(event, parent);
-
-	return parent ? parent : event;
-}
-
-static struct ring *ring_of(struct perf_event *event)
-{
-	struct perf_event *root = root_of(event);
-	const u64 id = BPF_CORE_READ(root, id);
-
-	return bpf_map_lookup_elem(&rings, &id);
-}
-
-/* Returns NULL if the event's counts are not wanted. The labels may be made in the zeroed @spare. */
-static const struct tv_rule_ctx *labels_of(struct perf_event *event, struct tv_rule_ctx *spare)
-{
-	const struct ring *ring = ring_of(event);
-
-	if (ring)
-		return &ring->labels;
-	return label_event(spare, root_of(event), NULL) ? spare : NULL;
-}
-
-/*
- * A count of lost records, with the low bits of @event's id above it. A map entry can be deleted
- * and used again under a running harvest, whose exchange of marks must then fail.
- */
-static u64 mark_for(struct perf_event *event, u64 lost)
-{
-	return (BPF_CORE_READ(event, id) << MARK_COUNT_BITS) + lost;
-}
-
-static u64 lost_by(struct perf_event *event)
-{
-	return BPF_CORE_READ(event, lost_samples.counter);
-}
-
-static u64 mark_of(struct perf_event *event)
-{
-	return mark_for(event, lost_by(event));
-}
-
-static bool writes_backward(struct perf_event *event)
-{
-	struct perf_event_attr *attr = &event->attr;
-
-	return BPF_CORE_READ_BITFIELD_PROBED(attr, write_backward);
-}
-
-static void measure(struct ring *ring, struct perf_buffer *rb)
-{
-	ring->labels.buffers.ring = BPF_CORE_READ(rb, nr_pages) + 1;
-	ring->labels.buffers.aux = BPF_CORE_READ(rb, aux_nr_pages);
-	ring->overwrites = BPF_CORE_READ(rb, overwrite);
-}
-
-/* Fills in the zeroed @ring, and returns whether the event's counts are wanted. */
-static __always_inline bool describe(struct ring *ring, struct perf_event *event,
-				     struct perf_buffer *rb, struct task_struct *holder)
-{
-	ring->event = event;
-	ring->mark = mark_for(event, started ? 0 : lost_by(event));
-	ring->user = BPF_CORE_READ(holder, real_cred, uid.val) % TV_NR_USERS;
-	ring->overwrites = writes_backward(event);
-	if (rb)
-		measure(ring, rb);
-	return label_event(&ring->labels, event, holder);
-}
-
-/* Returns false if there is no room. */
-static __noinline bool remember(const struct ring *ring)
-{
-	struct perf_event *event = ring->event;
-	const u64 id = BPF_CORE_READ(event, id), user = ring->user;
-	int err;
-
-	if (user >= TV_NR_USERS || !tv_may_follow(event_limit, nr_rings, nr_of_user[user]))
-		return false;
-	err = (int)bpf_map_update_elem(&rings, &id, ring, BPF_NOEXIST);
-	if (err)
-		return err == -EEXIST;
-	__sync_fetch_and_add(&nr_rings, 1);
-	__sync_fetch_and_add(&nr_of_user[user], 1);
-	return true;
-}
-
-static void turn_away(void)
-{
-	__sync_fetch_and_add(&dropped[TV_SOURCE_LOST_RECORDS], 1);
-	turned_away = true;
-}
-
-static void forget(u64 id, u64 user)
-{
-	if (user >= TV_NR_USERS || (int)bpf_map_delete_elem(&rings, &id))
-		return;
-	__sync_fetch_and_add(&nr_rings, -1);
-	__sync_fetch_and_add(&nr_of_user[user], -1);
-}
-
-static long harvest_ring(void *map, const u64 *key, struct ring *ring, void *unused)
-{
-	const u64 seen = *(volatile u64 *)&ring->mark, id = *key;
-	const struct tv_rule_ctx labels = ring->labels;
-	const bool overwrites = ring->overwrites;
-	struct perf_event *event = ring->event;
-	const u64 now = mark_of(event);
-
-	/* The hook missed the end of this event, and its memory holds something else. */
-	if (BPF_CORE_READ(event, id) != id) {
-		forget(id, ring->user);
-		return 0;
-	}
-	if (now > seen && !((now - seen) >> (MARK_COUNT_BITS - 1)) &&
-	    tv_rule_cmpxchg(&ring->mark, seen, now) == seen)
-		tv_rule_lost_records(&labels, seen, now, overwrites);
-	if (tv_stops_off_since(&ring->stops))
-		tv_stops_harvest(&labels, &ring->stops, now_ms());
-	return 0;
-}
+u32 loader_level; /* of its pid namespace */
 
 SEC("raw_tp")
 int harvest(void *ctx)
@@ -359,16 +50,6 @@ int harvest(void *ctx)
 		bpf_for_each_map_elem(&rings, harvest_ring, NULL, 0);
 	harvest_ns = bpf_ktime_get_boot_ns();
 	return 0;
-}
-
-/* It found the table full. Late is better than never. */
-static void count_unfollowed(struct perf_event *event)
-{
-	struct tv_rule_ctx labels = {};
-	const u64 lost = lost_by(event);
-
-	if (started && lost && label_event(&labels, event, current_task()))
-		tv_rule_lost_records(&labels, 0, lost, writes_backward(event));
 }
 
 static __always_inline int on_event_free(const u64 *args)

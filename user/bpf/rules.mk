@@ -35,8 +35,8 @@ $O/%.skel.h: $O/%.bpf.o
 
 PROGRAMS += $O/tracevet-bpf.so
 
-$O/user/bpf/producer.o: $O/user/bpf/counters.skel.h
+$O/user/bpf/hooks.o $O/user/bpf/producer.o: $O/user/bpf/counters.skel.h
 
 $O/tracevet-bpf.so: LDLIBS := -lbpf
-$O/tracevet-bpf.so: $O/user/bpf/producer.o $O/user/bpf/linger.o $(LIB)
+$O/tracevet-bpf.so: $O/user/bpf/producer.o $O/user/bpf/hooks.o $O/user/bpf/linger.o $(LIB)
 	$(call link,-shared)

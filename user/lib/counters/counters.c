@@ -117,6 +117,8 @@ bool tv_counters_watch(const struct tv_counters *set, enum tv_domain domain, u32
 	const char *name = tv_source_name(tv_source_of(domain, code));
 	const struct tv_source *source = tv_counters_source(set, name);
 
+	if (domain == TV_DOMAIN_PERF && code >= (set->nr_perf_counters ?: TV_NR_STORED_COUNTERS))
+		return false;
 	return source && source->active;
 }
 

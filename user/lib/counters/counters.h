@@ -38,6 +38,7 @@ struct tv_counters {
 	char epoch[40];
 	char producer[16]; /* "module" or "bpf" */
 	u64 start, time; /* the counts cover this span, in Unix seconds */
+	u64 nr_perf_counters; /* that the producer knows, or 0 for those of release 0.1.0 */
 	u64 max_age; /* of a daemon's snapshot, in seconds; else 0 */
 	struct tv_counter *rows;
 	size_t nr_rows, max_rows;
@@ -73,7 +74,7 @@ struct tv_counter *tv_counters_find(const struct tv_counters *set, const struct 
 /* Drops the program label and merges. */
 void tv_counters_drop_programs(struct tv_counters *set);
 
-/* Whether the source of that counter is active. */
+/* Whether the producer knows that counter, and its source is active. */
 bool tv_counters_watch(const struct tv_counters *set, enum tv_domain domain, u32 code);
 
 /* Adds a zero row for each perf counter that has no row although its source is active. */

@@ -20,19 +20,17 @@
 struct measure {
 	enum tv_perf_counter code;
 	const char *metric, *help;
-	bool in_ms; /* its metric is in seconds */
 };
 
 static const struct measure measures[] = {
-	{ TV_PERF_AUX_RECORDS, "aux_records_total", "AUX records, whole or not.", false },
-	{ TV_PERF_AUX_BYTES, "aux_bytes_total", "Bytes of trace data that AUX records announced.",
-	  false },
+	{ TV_PERF_AUX_RECORDS, "aux_records_total", "AUX records, whole or not." },
+	{ TV_PERF_AUX_BYTES, "aux_bytes_total", "Bytes of trace data that AUX records announced." },
 	{ TV_PERF_AUX_OFF_MS, "aux_off_seconds_total",
-	  "Time for which tracing was off after truncations.", true },
+	  "Time for which tracing was off after truncations." },
 	{ TV_PERF_AUX_ON_MS, "aux_on_seconds_total",
-	  "Time for which the truncated events did trace.", true },
+	  "Time for which the truncated events did trace." },
 	{ TV_PERF_PAUSED_RECORDS, "paused_records_total",
-	  "Records dropped while their recorder had paused its ring.", false },
+	  "Records dropped while their recorder had paused its ring." },
 };
 
 struct sample {
@@ -248,7 +246,8 @@ static void write_zeros(FILE *out, const struct tv_counters *set)
 
 static void measured_value(const struct sample *s, const struct measure *measure, u64 count)
 {
-	if (measure->in_ms)
+	/* These metrics are in seconds. */
+	if (measure->code == TV_PERF_AUX_OFF_MS || measure->code == TV_PERF_AUX_ON_MS)
 		fprintf(s->out, "%s %llu.%03llu\n", s->has_labels ? "}" : "", count / 1000,
 			count % 1000);
 	else

@@ -44,7 +44,8 @@ static int parse_header(struct tv_counters *set, const struct tv_record *rec, bo
 	memcpy(set->epoch, epoch, strlen(epoch) + 1);
 	if (optional_string(rec, "producer", set->producer, sizeof(set->producer), err) ||
 	    optional_u64(rec, "start", &set->start, err) ||
-	    optional_u64(rec, "time", &set->time, err))
+	    optional_u64(rec, "time", &set->time, err) ||
+	    optional_u64(rec, "perf_counters", &set->nr_perf_counters, err))
 		return -1;
 	return optional_u64(rec, "max_age", &set->max_age, err);
 }
@@ -240,6 +241,7 @@ void tv_snapshot_write(FILE *out, const struct tv_counters *set, enum tv_snapsho
 	write_value(out, "epoch", set->epoch);
 	write_value(out, "producer", set->producer);
 	fprintf(out, " start=%llu time=%llu", set->start, set->time);
+	write_number(out, "perf_counters", set->nr_perf_counters);
 	write_number(out, "max_age", max_age);
 	putc('\n', out);
 	for (size_t i = 0; i < nr_records; i++) {

@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "lib/base/append.h"
 #include "lib/base/clock.h"
 #include "lib/base/sysfs.h"
 #include "lib/job/output.h"
@@ -169,7 +170,7 @@ static int follow_arguments(struct tv_outputs *outputs, pid_t pid, const struct 
 	snprintf(path, sizeof(path), "/proc/%d/%s/%s", open_ancestor(pid),
 		 *option == '/' ? "root" : "cwd", option);
 	if (!stat(path, &status) && S_ISDIR(status.st_mode))
-		strcat(path, "/data");
+		tv_append(path, sizeof(path), "/data");
 	if (stat(path, &status))
 		return strcmp(option, "-") ? EACCES : 0;
 	if (!S_ISREG(status.st_mode))

@@ -59,7 +59,7 @@ static struct tv_recording *append(struct tv_recordings *recordings, const char 
 		tv_judge_note(&recordings->judgement->failure, "%s was not scanned: %m", shown);
 		return NULL;
 	}
-	strcpy(recording->path, shown);
+	memcpy(recording->path, shown, strlen(shown) + 1);
 	*(recordings->last ? &recordings->last->next : &recordings->first) = recording;
 	recordings->last = recording;
 	return recording;
