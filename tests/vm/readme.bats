@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 load ../helpers
 
-# Counts and ages differ from run to run, and the columns with them.
+# Counts, ages and the advised size differ from run to run, and the columns with them.
 shape() {
-	sed -E 's/ [0-9]+ +[0-9]+ s ago/ N N s ago/; s/ +/ /g'
+	sed -E '/lost_records|burst|perf record/s/[0-9.]+[KM]?/N/g; /If perf cannot map|sudo sysctl/d; s/ +/ /g'
 }
 
 @test "the README's examples print what it shows" {
