@@ -65,7 +65,7 @@ static noinline void tv_traced_canary(void)
 
 static noinline notrace void tv_plain_canary(void)
 {
-	cpu_relax();
+	barrier();
 }
 
 static bool uses_ftrace(void)

@@ -241,7 +241,15 @@ int hooks_attach(struct producer *bpf, struct tv_error *err)
 	return tv_counters_check_watched(&bpf->blank, err);
 }
 
-/* Someone is waiting for a job to end, but not for its hooks to come off. */
+/*
+ * Someone is waiting for a job to end, but not for its hooks to come off. In a pid namespace they
+ * have to: on Linux 6.1, an init that exits and waits for an orphan's detach deadlocks with it.
+ */
+static bool can_leave_to_orphan(const struct producer *bpf)
+{
+	return !bpf->skel->bss->loader_level && (bpf->flags & TV_FEED_JOB || ftrace_is_off());
+}
+
 void hooks_detach(struct producer *bpf)
 {
 	int fds[ARRAY_SIZE(hooks)], orphan = -1;
@@ -251,7 +259,7 @@ void hooks_detach(struct producer *bpf)
 		if (bpf->attached[i].link)
 			fds[count++] = bpf_link__fd(bpf->attached[i].link);
 	}
-	if (count && (bpf->flags & TV_FEED_JOB || ftrace_is_off()))
+	if (count && can_leave_to_orphan(bpf))
 		orphan = linger(fds, count, ftrace_is_off);
 	for (size_t i = ARRAY_SIZE(hooks); i--;)
 		bpf_link__destroy(bpf->attached[i].link);
