@@ -215,7 +215,10 @@ bool tv_event_adopt(struct perf_event *event, const struct task_struct *holder,
 	raw_spin_lock(&table_lock);
 	is_new = find_slot(event, event) < 0;
 	slot = remember(event, holder);
-	if (slot >= 0 && vma)
+	/* What was seen as it was mapped stands, since a mapping can be changed or repeated. */
+	if (slot >= 0 && vma &&
+	    !(vma->vm_pgoff ? entries[slot].account.buffers.aux :
+			      entries[slot].account.buffers.ring))
 		measure(&entries[slot], vma);
 	if (slot >= 0 && rb && (is_new || vma))
 		share_ring(slot, rb);
@@ -315,7 +318,7 @@ int tv_events_catch_up(void)
 
 	if (found)
 		return found;
-	if (READ_ONCE(started) && atomic_xchg(&turned_away, 0))
+	if (READ_ONCE(started) && atomic_xchg(&turned_away, 0) && !tv_ftrace_is_dead())
 		found = tv_events_adopt();
 	if (found)
 		atomic_set(&turned_away, 1);
