@@ -72,16 +72,22 @@ bench_guest() {
 			pause=0 times_of "$@" | sort -n | tail -n 1
 		}
 		alone=$(best ./static fail)
-		echo "$(($(best tracevet run ./static fail) - alone)) run, through BPF"
-		echo "$(($(worst_in_a_row tracevet run ./static fail) - alone)) run, through BPF, worst of three in a row"
+		echo "$(($(best tracevet run ./static fail) - alone))|a CUDA program|run, through BPF"
+		echo "$(($(worst_in_a_row tracevet run ./static fail) - alone))|a CUDA program|run, through BPF, worst of three in a row"
 		insmod tracevet.ko
 		for option in '' ' --ipt' ' --cuda'; do
-			echo "$(($(best tracevet run $option ./static fail) - alone)) run$option"
+			echo "$(($(best tracevet run $option ./static fail) - alone))|a CUDA program|run$option"
+		done
+		for forks in 1 100; do
+			perf=(perf record -qNB --no-bpf-event -o data -e faults -c 1 -m 4096 --call-graph dwarf
+				bash -c "for ((i = 0; i < $forks; i++)); do (:); done")
+			alone=$(best "${perf[@]}")
+			echo "$(($(best tracevet run "${perf[@]}") - alone))|perf writing $(du -m data | cut -f 1) MiB|run"
 		done
 	END
 	vm --kernel "$1" --copy "$WORK/static" --copy "$WORK/guest.sh" -- 'bash guest.sh' |
-		while read -r time what; do
-			row "$what" "added to a CUDA program, emulated Linux $1" "$time" ms limit 1000 1
+		while IFS='|' read -r time job what; do
+			row "$what" "added to $job, emulated Linux $1" "$time" ms limit 1000 1
 		done
 }
 

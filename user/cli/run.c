@@ -109,7 +109,7 @@ static bool scan_next_recorder(struct run *run)
 
 	if (!recorder)
 		return false;
-	tv_recordings_add_recorder(&run->recordings, recorder, &run->recorders.began);
+	tv_recordings_add_recorder(&run->recordings, recorder);
 	tv_recorder_free(recorder);
 	return true;
 }
@@ -233,7 +233,8 @@ static bool open_kernel(struct run *run)
 	if (tv_feed_open(&run->kernel,
 			 TV_FEED_MODULE | TV_FEED_BPF | TV_FEED_JOB | TV_FEED_PROGRAMS,
 			 &run->no_kernel) ||
-	    tv_recorders_open(&run->recorders, &run->kernel, &run->no_kernel)) {
+	    tv_recorders_open(&run->recorders, &run->kernel, run->recordings.began,
+			      &run->no_kernel)) {
 		tv_feed_close(&run->kernel);
 		return false;
 	}
@@ -273,6 +274,8 @@ static int run_main(int argc, char **argv)
 		return cli_usage_error("no command to run");
 	watch_open(&run.watch, run.wanted);
 	run.recordings.judgement = &run.judgement;
+	/* The clock that files are stamped with. */
+	clock_gettime(CLOCK_REALTIME_COARSE, &run.recordings.began);
 	run.recordings.has_named = run.named;
 	status = run_job(&run);
 	/* First, because closing the feed may fork, and no other process may hold the probes. */

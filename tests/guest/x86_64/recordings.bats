@@ -43,6 +43,7 @@ finds_each_recording() {
 	watch --ignore ovf --scan stale.data --scan piped lose clean
 	equal "$status $(verdicts)" '0 stale.data:lossy piped:clean'
 	run -1 tracevet run --scan stale.data lose clean
+	contains "$output" 'stale.data is older than the job'
 	run -2 tracevet run --allow-unwatched --scan absent lose clean
 	contains "$output" 'absent was not scanned'
 }

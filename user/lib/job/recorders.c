@@ -20,15 +20,14 @@ static int wake_on(const struct tv_recorders *recorders, int fd, struct tv_job_r
 }
 
 int tv_recorders_open(struct tv_recorders *recorders, const struct tv_feed *feed,
-		      struct tv_error *err)
+		      struct timespec began, struct tv_error *err)
 {
 	*recorders = (struct tv_recorders){ .events = epoll_create1(EPOLL_CLOEXEC) };
 	if (recorders->events < 0 ||
 	    wake_on(recorders, feed->producer->recorders_fd(feed->state), NULL))
 		return tv_fail(err, "cannot listen for recorders: %m");
 	recorders->feed = feed;
-	/* The clock that files are stamped with. */
-	clock_gettime(CLOCK_REALTIME_COARSE, &recorders->began);
+	recorders->began = began;
 	return 0;
 }
 

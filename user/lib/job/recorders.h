@@ -19,7 +19,7 @@ struct tv_job_recorder {
 struct tv_recorders {
 	const struct tv_feed *feed;
 	int events; /* readable when tv_recorders_step() has something to do */
-	struct timespec began;
+	struct timespec began; /* the job */
 	struct tv_job_recorder *living;
 	struct tv_job_recorder *ended, **ended_tail; /* in order */
 	u64 count;
@@ -28,7 +28,7 @@ struct tv_recorders {
 
 /* @feed counts a job that has not begun. */
 int tv_recorders_open(struct tv_recorders *recorders, const struct tv_feed *feed,
-		      struct tv_error *err);
+		      struct timespec began, struct tv_error *err);
 
 /* Does not wait. It has to be called promptly, as a recorder's files go with it. */
 void tv_recorders_step(struct tv_recorders *recorders);

@@ -96,8 +96,7 @@ static size_t stem_length(const char *name)
 		       0;
 }
 
-static void scan_later_pieces(struct tv_recordings *recordings, int dir_fd, const char *first,
-			      const struct timespec *began)
+static void scan_later_pieces(struct tv_recordings *recordings, int dir_fd, const char *first)
 {
 	const char *const name = basename(first);
 	const size_t stem = stem_length(name);
@@ -106,13 +105,16 @@ static void scan_later_pieces(struct tv_recordings *recordings, int dir_fd, cons
 	struct stat file;
 	const int count = stem ? scandirat(dir_fd, ".", &entries, NULL, alphasort) : -1;
 
+	if (stem && count < 0)
+		tv_judge_note(&recordings->judgement->gap, "the pieces after %s were not found: %m",
+			      first);
 	for (int i = 0; i < count; i++) {
 		const char *const piece = entries[i]->d_name;
 
 		snprintf(path, sizeof(path), "/proc/self/fd/%d/%s", dir_fd, piece);
 		snprintf(shown, sizeof(shown), "%.*s%s", (int)(name - first), first, piece);
 		if (stem_length(piece) == stem && !strncmp(piece, name, stem) &&
-		    !stat(path, &file) && !tv_is_older(&file.st_mtim, began))
+		    !stat(path, &file) && !tv_is_older(&file.st_mtim, &recordings->began))
 			scan(recordings, path, shown);
 		free(entries[i]);
 	}
@@ -157,8 +159,7 @@ static bool is_in_place(const struct tv_output *output, const char *name)
 }
 
 /* Under --threads the file is "data", and the records are in others beside it. */
-static void scan_output(struct tv_recordings *recordings, const struct tv_output *output,
-			const struct timespec *began)
+static void scan_output(struct tv_recordings *recordings, const struct tv_output *output)
 {
 	struct tv_recording *const before = recordings->last, *recording;
 	char path[64], full[PATH_MAX];
@@ -176,14 +177,12 @@ static void scan_output(struct tv_recordings *recordings, const struct tv_output
 		recordings->nr_scanned--;
 		tv_error_set(&recording->error, "the job removed its directory first");
 	}
-	scan_later_pieces(recordings, output->dir_fd, shown, began);
+	scan_later_pieces(recordings, output->dir_fd, shown);
 	join_pieces(before ? before->next : recordings->first);
 }
 
-static void add_told(struct tv_recordings *recordings, const struct tv_scan_counts *total)
+static void add_told(u64 told[static TV_NR_STORED_COUNTERS], const struct tv_scan_counts *total)
 {
-	u64 *const told = recordings->told;
-
 	for (u32 code = 0; code < TV_NR_STORED_COUNTERS; code++) {
 		/* perf stores its last word on lost records as lost samples, which a scan undoes. */
 		const u64 count =
@@ -196,14 +195,15 @@ static void add_told(struct tv_recordings *recordings, const struct tv_scan_coun
 }
 
 /* One that cannot be scanned goes to @trouble. */
-static void judge(struct tv_judgement *judgement, const struct tv_recording *recording,
+static void judge(struct tv_recordings *recordings, const struct tv_recording *recording,
 		  struct tv_error *trouble)
 {
+	add_told(recordings->told_by_all, &recording->scan.total);
 	if (*recording->error.text)
 		tv_judge_note(trouble, "%s was not scanned: %s", recording->path,
 			      recording->error.text);
 	else
-		tv_judge_causes(judgement, &recording->scan.causes, recording->path);
+		tv_judge_causes(recordings->judgement, &recording->scan.causes, recording->path);
 }
 
 /* Only perf is expected to have a file that can be scanned. */
@@ -222,8 +222,7 @@ static void note_no_file(struct tv_recordings *recordings, const struct tv_job_r
 }
 
 void tv_recordings_add_recorder(struct tv_recordings *recordings,
-				const struct tv_job_recorder *recorder,
-				const struct timespec *began)
+				const struct tv_job_recorder *recorder)
 {
 	const struct tv_recording *const before = recordings->last;
 	struct tv_judgement *judgement = recordings->judgement;
@@ -238,15 +237,15 @@ void tv_recordings_add_recorder(struct tv_recordings *recordings,
 	for (size_t i = 0; i < recorder->outputs.count; i++) {
 		if (!tv_output_is_recording(recorder->outputs.file[i].fd))
 			continue;
-		scan_output(recordings, &recorder->outputs.file[i], began);
+		scan_output(recordings, &recorder->outputs.file[i]);
 		has_file = true;
 	}
 	if (!has_file)
 		note_no_file(recordings, recorder);
 	for (const struct tv_recording *each = before ? before->next : recordings->first; each;
 	     each = each->next) {
-		add_told(recordings, &each->scan.total);
-		judge(judgement, each, &judgement->gap);
+		add_told(recordings->told_by_found, &each->scan.total);
+		judge(recordings, each, &judgement->gap);
 	}
 }
 
@@ -260,7 +259,11 @@ static void visit_named(void *context, const char *path, const struct tv_error *
 		return;
 	if (err)
 		recording->error = *err;
-	judge(recordings->judgement, recording, &recordings->judgement->failure);
+	else if (recording->file.st_ino &&
+		 tv_is_older(&recording->file.st_mtim, &recordings->began))
+		note_unchecked(recordings,
+			       "%s is older than the job, so it tells nothing of this run.", path);
+	judge(recordings, recording, &recordings->judgement->failure);
 }
 
 void tv_recordings_add_named(struct tv_recordings *recordings, const char *path)
@@ -292,7 +295,10 @@ tv_counter_mask tv_recordings_judge_counters(struct tv_recordings *recordings,
 	tv_counter_mask told = 0;
 
 	for (u32 code = 0; code < TV_NR_STORED_COUNTERS; code++) {
-		if (recordings->told[code] && recordings->told[code] == counted(set, code))
+		const u64 count = counted(set, code);
+
+		if (count && (count == recordings->told_by_found[code] ||
+			      count == recordings->told_by_all[code]))
 			told |= code == TV_PERF_AUX_TRUNCATED ? TV_STOP_COUNTERS : 1U << code;
 	}
 	tv_judge_counters(recordings->judgement, set, told);

@@ -19,16 +19,17 @@ struct tv_recording {
 
 #define TV_MAX_JOB_NOTES 8
 
-/* The caller sets the first three, and leaves the rest zero. */
+/* The caller sets the first four, and leaves the rest zero. */
 struct tv_recordings {
 	struct tv_judgement *judgement;
 	struct tv_scan_options options;
+	struct timespec began; /* the job */
 	bool has_named; /* the user will name recordings */
 
 	struct tv_recording *first, *last;
 	u64 nr_scanned;
-	/* The loss that the recorders' own files tell of, by the kernel's counter for it. */
-	u64 told[TV_NR_STORED_COUNTERS];
+	/* The loss that the files tell of, by the kernel's counter for it. */
+	u64 told_by_found[TV_NR_STORED_COUNTERS], told_by_all[TV_NR_STORED_COUNTERS];
 	bool has_fileless_tracer;
 	struct tv_causes fileless; /* what the counters alone hold against its trace */
 
@@ -36,10 +37,9 @@ struct tv_recordings {
 	size_t nr_unchecked;
 };
 
-/* Takes the files of a recorder that has ended. @began is when the job did. */
+/* Takes the files of a recorder that has ended. */
 void tv_recordings_add_recorder(struct tv_recordings *recordings,
-				const struct tv_job_recorder *recorder,
-				const struct timespec *began);
+				const struct tv_job_recorder *recorder);
 
 /* Takes a file or a folder that the user named, unless it has been scanned already. */
 void tv_recordings_add_named(struct tv_recordings *recordings, const char *path);
