@@ -6,12 +6,24 @@
 
 #define DEFAULT_MLOCK_KIB 516
 
-const char *tv_perf_sizes(char text[static TV_PERF_SIZES_SIZE], u64 ring, u64 aux)
+static void append_size(struct tv_mmap_pages *value, u64 bytes)
 {
-	snprintf(text, TV_PERF_SIZES_SIZE, TV_SIZE_FORMAT, TV_SIZE(ring));
-	if (aux)
-		tv_append(text, TV_PERF_SIZES_SIZE, "," TV_SIZE_FORMAT, TV_SIZE(aux));
-	return text;
+	unsigned int unit = 0;
+
+	for (bytes >>= 10; bytes && bytes % 1024 == 0 && unit < 2; bytes >>= 10)
+		unit++;
+	tv_append(value->text, sizeof(value->text), "%s%llu%c", *value->text ? "," : "", bytes,
+		  "KMG"[unit]);
+}
+
+struct tv_mmap_pages tv_mmap_pages(struct tv_perf_sizes sizes)
+{
+	struct tv_mmap_pages value = {};
+
+	append_size(&value, sizes.ring);
+	if (sizes.aux)
+		append_size(&value, sizes.aux);
+	return value;
 }
 
 const char *tv_mlock_command(char text[static TV_SYSCTL_SIZE], u64 ring, u64 aux, u64 page)

@@ -9,7 +9,7 @@
 #define MIB (KIB << 10)
 
 #define TV_MAX_BUFFER (256 * MIB) /* for each CPU, and all of it locked in memory */
-#define TV_PERF_RING (512 * KIB) /* perf's default */
+#define TV_DEFAULT_RING (512 * KIB) /* perf's, under the kernel's default limits */
 
 /* A power of two, as perf's -m takes it. */
 #define TV_SIZE_FORMAT "%llu%c"
@@ -19,11 +19,22 @@
 	"These records have no data, so no buffer would help. Stop whatever else holds the " \
 	"sink: another recorder, or tracing that was enabled in sysfs."
 
-#define TV_PERF_SIZES_SIZE 48
 #define TV_SYSCTL_SIZE 64
 
-/* Both are given if there is an @aux, since perf would take all that it may lock for the ring. */
-const char *tv_perf_sizes(char text[static TV_PERF_SIZES_SIZE], u64 ring, u64 aux);
+/* On each CPU. */
+struct tv_perf_sizes {
+	u64 ring, aux;
+};
+
+struct tv_mmap_pages {
+	char text[48];
+};
+
+/*
+ * The value of perf record's -m, such as "256K,16M". It has both sizes, since with the second alone
+ * perf would take all that it may lock for the ring.
+ */
+struct tv_mmap_pages tv_mmap_pages(struct tv_perf_sizes sizes);
 
 /* The command that lets an ordinary user map those buffers, or "" if the default does. */
 const char *tv_mlock_command(char text[static TV_SYSCTL_SIZE], u64 ring, u64 aux, u64 page);

@@ -31,10 +31,8 @@ static bool is_simpleperf(const struct tv_counter *row)
 static void enlarge_for_perf(struct tv_remedy *remedy, const char *what, u64 ring, u64 aux,
 			     const char *otherwise)
 {
-	char sizes[TV_PERF_SIZES_SIZE];
-
-	say(remedy, "Enlarge the %s (perf record -m %s), %s", what, tv_perf_sizes(sizes, ring, aux),
-	    otherwise);
+	say(remedy, "Enlarge the %s (perf record -m %s), %s", what,
+	    tv_mmap_pages((struct tv_perf_sizes){ ring, aux }).text, otherwise);
 	tv_mlock_command(remedy->sysctl, ring, aux, getpagesize());
 }
 
@@ -85,7 +83,8 @@ static void advise_on_aux(struct tv_remedy *remedy, const struct tv_counter *row
 		    "), %s",
 		    TV_SIZE(next), otherwise);
 	else
-		enlarge_for_perf(remedy, "AUX buffer", row->ring ?: TV_PERF_RING, next, otherwise);
+		enlarge_for_perf(remedy, "AUX buffer", row->ring ?: TV_DEFAULT_RING, next,
+				 otherwise);
 }
 
 /* CoreSight flags an empty record as truncated when it cannot take its sink. */

@@ -5,33 +5,12 @@
  */
 #include <sys/param.h>
 
-#include "lib/base/append.h"
 #include "lib/cpu/cpus.h"
 #include "lib/doctor/perf_sizes.h"
 #include "lib/host/memory.h"
 
 #define PRIVILEGED_AUX (4 << 20)
 #define UNPRIVILEGED_AUX (128 << 10)
-
-static void append_size(struct tv_mmap_pages *value, u64 bytes)
-{
-	unsigned int unit = 0;
-
-	for (bytes >>= 10; bytes && bytes % 1024 == 0 && unit < 2; bytes >>= 10)
-		unit++;
-	tv_append(value->text, sizeof(value->text), "%s%llu%c", *value->text ? "," : "", bytes,
-		  "KMG"[unit]);
-}
-
-struct tv_mmap_pages tv_mmap_pages(struct tv_perf_sizes sizes)
-{
-	struct tv_mmap_pages value = {};
-
-	append_size(&value, sizes.ring);
-	if (sizes.aux)
-		append_size(&value, sizes.aux);
-	return value;
-}
 
 u64 tv_perf_ring_of(const struct tv_host *host, u64 mlock)
 {

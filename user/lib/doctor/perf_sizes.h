@@ -3,22 +3,11 @@
 #ifndef TV_DOCTOR_PERF_SIZES_H
 #define TV_DOCTOR_PERF_SIZES_H
 
+#include "lib/counters/buffers.h"
 #include "lib/host/host.h"
 
 /* The data ring that perf gives an unprivileged user, and that advice puts beside an AUX size. */
 #define TV_PERF_RING_SIZE (256 << 10)
-
-/* On each CPU. */
-struct tv_perf_sizes {
-	u64 ring, aux;
-};
-
-struct tv_mmap_pages {
-	char text[48];
-};
-
-/* The value of perf record's -m, such as "256K,16M". */
-struct tv_mmap_pages tv_mmap_pages(struct tv_perf_sizes sizes);
 
 /* The data ring that perf derives from a perf_event_mlock_kb of @mlock bytes; 0 if none. */
 u64 tv_perf_ring_of(const struct tv_host *host, u64 mlock);

@@ -98,7 +98,7 @@ static u64 default_ring(const struct tv_perf_info *info, u64 page)
 	if (!strcmp(subcommand, "sched") || !strcmp(subcommand, "lock") ||
 	    !strcmp(subcommand, "kwork") || !strcmp(subcommand, "trace"))
 		return PERF_SCHED_PAGES * page;
-	return TV_PERF_RING;
+	return TV_DEFAULT_RING;
 }
 
 static u64 aux_size(const struct tv_scanner *scanner, const char *option, u64 page)
@@ -260,7 +260,8 @@ static void set_sizes(struct remedy *remedy)
 	struct tv_scan *scan = remedy->scanner->scan;
 
 	setting->letter = 'm';
-	tv_perf_sizes(setting->value, remedy->ring, remedy->aux);
+	snprintf(setting->value, sizeof(setting->value), "%s",
+		 tv_mmap_pages((struct tv_perf_sizes){ remedy->ring, remedy->aux }).text);
 	remedy->cause = remedy->last_enlarged;
 	if (!tv_perf_is_record_command(&scan->info))
 		say(remedy, " Use perf record -m %s.", setting->value);
