@@ -21,8 +21,9 @@ three_answers_agree() {
 	local seen name
 
 	set_sample_rate 1000
+	# One open at a time: a preemptible kernel skips a BPF program that is running on that CPU.
 	seen=$(lose ring --inherit && lose ring --events 20 --redirect && lose clean && lose throttle &&
-		lose aux && lose open --events 8)
+		lose aux && lose open && lose open)
 	set_sample_rate 100000
 	seen=$(awk -F = '{ sum[$1] += $2 } END { for (name in sum) print name "=" sum[name] }' <<<"$seen")
 	for name in lost_{records,samples} throttle aux_{truncated,partial,collision} ENOENT; do
