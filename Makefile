@@ -40,10 +40,11 @@ programs = $(patsubst %.c,$O/%,$(wildcard $1))
 # $(link) makes a program of its prerequisites and its own LDLIBS; $(call link,-shared) a plugin.
 define link
 $(call say,LD)
-$Q$(CC) $(TV_CFLAGS) $(TV_LDFLAGS) $1 -o $@ $(filter %.o,$^) $(filter %.a,$^) $(LDLIBS)
+$Q$(CC) $(TV_CFLAGS) $(TV_LDFLAGS) $1 -o $@ $(filter %.o,$^) $(filter %.a,$^) $(LDLIBS) -lzstd
 endef
 
-LIB := $O/libtracevet.a
+# All of user/lib but its public face. The programs, the plugins and libtracevet link what they use.
+LIB := $O/user/lib.a
 PROGRAMS := $O/tracevet
 UNIT_PROGRAMS := $(call programs,tests/unit/*.c)
 TEST_PROGRAMS := $(call programs,tests/tools/*.c)
@@ -69,7 +70,7 @@ $O/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$Q$(CC) $(TV_CPPFLAGS) $(TV_CFLAGS) -MMD -MP -c -o $@ $<
 
-$(LIB): $(call objects,user/lib/*/*.c)
+$(LIB): $(call objects,$(shell find user/lib -name '*.c' ! -path '*/api/*' | sort))
 	$(call say,AR)
 	$Q$(RM) $@ && $(AR) rcs $@ $^
 
@@ -79,7 +80,7 @@ $O/tracevet: $(call objects,user/cli/*.c user/cli/*/*.c) $(LIB)
 $(UNIT_PROGRAMS) $(TEST_PROGRAMS) $(GUEST_PROGRAMS) $(BENCH_PROGRAMS): %: %.o $(LIB)
 	$(link)
 
-include $(wildcard user/*/rules.mk user/*/*/rules.mk tests/*.mk tests/*/*.mk packaging/*.mk kmod/*.mk)
+include $(shell find user -name rules.mk | sort) $(wildcard tests/*.mk tests/*/*.mk packaging/*.mk kmod/*.mk)
 
 all: $(PROGRAMS)
 unit-programs: $(UNIT_PROGRAMS)

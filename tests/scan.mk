@@ -2,17 +2,16 @@
 
 $(addprefix $O/tests/,unit/pt_packets unit/pt_scan unit/perfdata unit/verdict unit/remedy tools/mktrace \
 	tools/iptscan): LDLIBS += -lipt
-$O/tests/unit/perfdata: LDLIBS += -lzstd
 
 # The AVX-512 layer on SIMDe's emulation of its intrinsics, so that any CPU can test it.
-$O/tests/unit/kernel_simde.o: user/lib/pt/kernel.c tests/scan.mk Makefile
+$O/tests/unit/classify_simde.o: user/lib/aux/pt/simd/classify.c tests/scan.mk Makefile
 	$(call say,CC)
 	@mkdir -p $(@D)
 	$Q$(CC) $(TV_CPPFLAGS) $(WARNINGS) -Wno-psabi -O1 -fPIC -DSIMDE_NO_INLINE -DKEEP_LOOPS \
 		-DSIMDE_ENABLE_NATIVE_ALIASES -include simde/x86/avx512.h \
-		-DLAYER='"lib/pt/vec_avx512.h"' -DKERNEL=emulated_avx512 -MMD -MP -c -o $@ $<
+		-DLAYER='"lib/aux/pt/simd/vec_avx512.h"' -DCLASSIFIER=emulated_avx512 -MMD -MP -c -o $@ $<
 
-$O/tests/unit/pt_scan: $O/tests/unit/kernel_simde.o
+$O/tests/unit/pt_scan: $O/tests/unit/classify_simde.o
 
 test-programs: tsan-programs
 tsan-programs:

@@ -16,35 +16,15 @@ struct tv_code {
 /* Returns a domain's codes, in rising order and ended by a NULL name. */
 TV_ONE_COPY(const struct tv_code *tv_codes(enum tv_domain domain))
 {
-#define TV_CODE(number, name, ...) { number, name },
-	static const struct tv_code perf[] = {
-#include <tracevet/tables/perf.def>
-		{}
-	};
-	static const struct tv_code open[] = {
-#include <tracevet/tables/open.def>
-		{}
-	};
-	static const struct tv_code pt[] = {
-#include <tracevet/tables/pt.def>
-		{}
-	};
-	static const struct tv_code ipt[] = {
-#include <tracevet/tables/ipt.def>
-		{}
-	};
-	static const struct tv_code itrace[] = {
-#include <tracevet/tables/itrace.def>
-		{}
-	};
-	static const struct tv_code cuda[] = {
-#include <tracevet/tables/cuda.def>
-		{}
-	};
-#undef TV_CODE
-	static const struct tv_code *const tables[] = { perf, open, pt, ipt, itrace, cuda };
+	static const struct tv_code none[1];
 
-	return tables[domain];
+	/* clang-format off */
+#define TV_DOMAIN(id, ...) if (domain == TV_DOMAIN_##id) { static const struct tv_code codes[] = {
+#define TV_CODE(number, name, ...) { number, name },
+#define TV_DOMAIN_END {} }; return codes; }
+	/* clang-format on */
+#include <tracevet/tables/domains.def>
+	return none;
 }
 
 static inline const char *tv_code_name(enum tv_domain domain, u64 number)

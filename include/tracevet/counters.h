@@ -6,13 +6,18 @@
 #include <tracevet/types.h>
 
 enum tv_domain {
-	TV_DOMAIN_PERF,
-	TV_DOMAIN_OPEN,
-	TV_DOMAIN_PT,
-	TV_DOMAIN_IPT,
-	TV_DOMAIN_ITRACE,
-	TV_DOMAIN_CUDA,
-	TV_NR_DOMAINS
+#define TV_DOMAIN(id, ...) TV_DOMAIN_##id,
+#include <tracevet/tables/domains.def>
+	TV_NR_DOMAINS,
+	TV_DOMAIN_FOREIGN /* in a reader: one that only a newer producer knows */
+};
+
+enum tv_domain_traits {
+	TV_HAS_PUBLIC_CODES = 1 << 0, /* their numbers mean something outside tracevet */
+	TV_IS_NEGATED = 1 << 1, /* calls return those numbers with a minus sign */
+	TV_ZERO_IS_SUCCESS = 1 << 2,
+	TV_IS_NO_FINDING = 1 << 3,
+	TV_GETS_NO_ZEROS = 1 << 4, /* in the metrics */
 };
 
 /* The codes of TV_DOMAIN_PERF. */
@@ -53,12 +58,9 @@ enum tv_kind {
 #define TV_PMU_SIZE 32
 
 enum tv_source_id {
-	TV_SOURCE_AUX,
-	TV_SOURCE_LOST_RECORDS,
-	TV_SOURCE_LOST_SAMPLES,
-	TV_SOURCE_THROTTLE,
-	TV_SOURCE_OPEN,
-	TV_SOURCE_REPORT,
+#define TV_SOURCE(id, ...) TV_SOURCE_##id,
+#include <tracevet/tables/sources.def>
+#undef TV_SOURCE
 	TV_NR_SOURCES
 };
 
@@ -68,16 +70,29 @@ enum tv_source_id {
 static inline const char *tv_domain_name(enum tv_domain domain)
 {
 	static const char names[TV_NR_DOMAINS][8] = {
-		"perf", "open", "pt", "ipt", "itrace", "cuda"
+#define TV_DOMAIN(id, name, ...) name,
+#include <tracevet/tables/domains.def>
 	};
 
 	return names[domain];
 }
 
+static inline bool tv_domain_has(enum tv_domain domain, enum tv_domain_traits trait)
+{
+	static const u8 all_traits[TV_NR_DOMAINS] = {
+#define TV_DOMAIN(id, name, source, traits, ...) traits,
+#include <tracevet/tables/domains.def>
+	};
+
+	return (domain < TV_NR_DOMAINS ? all_traits[domain] : TV_HAS_PUBLIC_CODES) & trait;
+}
+
 static inline const char *tv_source_name(enum tv_source_id source)
 {
 	static const char names[TV_NR_SOURCES][16] = {
-		"aux", "lost_records", "lost_samples", "throttle", "open", "report",
+#define TV_SOURCE(id, name, ...) name,
+#include <tracevet/tables/sources.def>
+#undef TV_SOURCE
 	};
 
 	return names[source];
@@ -89,46 +104,39 @@ static inline const char *tv_kind_name(enum tv_kind kind)
 	return kind == TV_KIND_BPF ? "bpf" : "";
 }
 
+/* @domain is one of the table's. */
+static inline enum tv_source_id tv_source_of(enum tv_domain domain, u32 code)
+{
+#define TV_COUNTER(number, name, source, ...)             \
+	if (domain == TV_DOMAIN_PERF && code == (number)) \
+		return TV_SOURCE_##source;
+#include <tracevet/tables/perf.def>
+#define TV_DOMAIN(id, name, source, ...) \
+	if (domain == TV_DOMAIN_##id)    \
+		return TV_SOURCE_##source;
+#include <tracevet/tables/domains.def>
+	return TV_SOURCE_REPORT;
+}
+
 /* Whether programs report a domain's counts, as against the kernel making them. */
 static inline bool tv_domain_is_reported(enum tv_domain domain)
 {
-	return domain != TV_DOMAIN_PERF && domain != TV_DOMAIN_OPEN;
+	return domain < TV_NR_DOMAINS && tv_source_of(domain, TV_CODE_OTHER) == TV_SOURCE_REPORT;
 }
 
-/* Whether a code's number means something outside tracevet, as an errno does. */
 static inline bool tv_code_is_public(enum tv_domain domain, u32 code)
 {
-	return domain != TV_DOMAIN_PERF && domain != TV_DOMAIN_PT && code != TV_CODE_OTHER;
+	return tv_domain_has(domain, TV_HAS_PUBLIC_CODES) && code != TV_CODE_OTHER;
 }
 
-static inline enum tv_source_id tv_source_of(enum tv_domain domain, u32 code)
-{
-	if (tv_domain_is_reported(domain))
-		return TV_SOURCE_REPORT;
-	if (domain == TV_DOMAIN_OPEN)
-		return TV_SOURCE_OPEN;
-	switch (code) {
-	case TV_PERF_LOST_RECORDS:
-	case TV_PERF_PAUSED_RECORDS:
-	case TV_PERF_AUX_OFF_MS:
-	case TV_PERF_AUX_ON_MS:
-		return TV_SOURCE_LOST_RECORDS;
-	case TV_PERF_LOST_SAMPLES:
-		return TV_SOURCE_LOST_SAMPLES;
-	case TV_PERF_THROTTLE:
-		return TV_SOURCE_THROTTLE;
-	default:
-		return TV_SOURCE_AUX;
-	}
-}
-
-/* Denominators are no finding. Nor are failed opens and pauses, which perf causes on purpose. */
+/* What only a newer producer knows is taken for a finding, since a pass has to be earned. */
 static inline bool tv_is_finding(enum tv_domain domain, u32 code)
 {
-	if (domain == TV_DOMAIN_PERF)
-		return code != TV_PERF_AUX_RECORDS && code != TV_PERF_AUX_BYTES &&
-		       code != TV_PERF_AUX_ON_MS && code != TV_PERF_PAUSED_RECORDS;
-	return domain != TV_DOMAIN_OPEN;
+#define TV_COUNTER(number, name, source, is_finding, ...) \
+	if (domain == TV_DOMAIN_PERF && code == (number)) \
+		return is_finding;
+#include <tracevet/tables/perf.def>
+	return !tv_domain_has(domain, TV_IS_NO_FINDING);
 }
 
 #endif

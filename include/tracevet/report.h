@@ -20,14 +20,13 @@ static inline const char *tv_report_set_code(struct tv_report *report, const cha
 	const struct tv_code *code = tv_code_by_name(report->domain, word);
 	u64 number = TV_CODE_OTHER;
 
-	/* libipt returns its codes negated. */
-	if (report->domain == TV_DOMAIN_IPT && *word == '-')
+	if (tv_domain_has(report->domain, TV_IS_NEGATED) && *word == '-')
 		word++;
 	if (code)
 		number = code->number;
 	else if (strcasecmp(word, TV_OTHER) != 0 && !tv_parse_u64(word, &number))
 		return "the code is neither a number nor a name in that domain";
-	if (!number && (report->domain == TV_DOMAIN_IPT || report->domain == TV_DOMAIN_CUDA))
+	if (!number && tv_domain_has(report->domain, TV_ZERO_IS_SUCCESS))
 		return "that code means success";
 	report->code = tv_counted_code(report->domain, number);
 	return NULL;

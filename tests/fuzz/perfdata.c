@@ -29,7 +29,7 @@ static void check_pipe(const struct tv_scan *want, const u8 *bytes, size_t size)
 	/* A pipe cannot go back to see that a header's sections are wrong. */
 	if (!*want->info.damage.text && !*got.info.damage.text &&
 	    (got.total.samples != want->total.samples ||
-	     memcmp(&got.pt, &want->pt, sizeof(got.pt)) != 0))
+	     memcmp(got.trace.packets, want->trace.packets, sizeof(got.trace.packets)) != 0))
 		abort();
 	tv_scan_free(&got);
 	close(fds[0]);

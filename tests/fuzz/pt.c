@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* Every kernel agrees with the scalar decoder, wherever the input is split; all of it formats. */
+/* Every classifier agrees with the scalar decoder, wherever the input is split; all of it formats. */
 #include "../unit/pt_result.h"
-#include "lib/pt/format.h"
-#include "lib/pt/lanes.h"
+#include "lib/aux/pt/fields.h"
+#include "lib/aux/pt/simd/lanes.h"
 
 int LLVMFuzzerTestOneInput(const u8 *bytes, size_t size);
 
@@ -23,11 +23,11 @@ int LLVMFuzzerTestOneInput(const u8 *bytes, size_t size)
 	stream->listener.packet = format;
 	tv_pt_stream_feed(stream, bytes, size, NULL);
 	tv_pt_stream_break(stream, 0);
-	for (enum tv_pt_isa isa = 0; isa < TV_PT_NR_ISAS; isa++) {
-		static struct tv_pt_lanes *lanes[TV_PT_NR_ISAS];
+	for (enum tv_isa isa = 0; isa < TV_NR_ISAS; isa++) {
+		static struct tv_pt_lanes *lanes[TV_NR_ISAS];
 
 		if (!lanes[isa])
-			lanes[isa] = tv_pt_lanes_new(tv_pt_kernel(isa));
+			lanes[isa] = tv_pt_lanes_new(tv_pt_classifier(isa));
 		stream = result_begin(&got);
 		tv_pt_stream_feed(stream, bytes, split, lanes[isa]);
 		tv_pt_stream_feed(stream, bytes + split, size - split, lanes[isa]);

@@ -16,7 +16,9 @@ static void check_parts(const size_t *ends, size_t nr_ends)
 
 	for (size_t i = 0; i < nr_ends; i += 2)
 		oracle_scan(&want, trace + ends[i], ends[i + 1] - ends[i]);
-	check(same_packets(&scan.pt, &want.counts));
+	check(!memcmp(scan.trace.packets, want.counts.packets, sizeof(want.counts.packets)));
+	check_eq(scan.trace.errors[0], want.counts.bad_opc);
+	check_eq(scan.trace.errors[1], want.counts.bad_packet);
 }
 
 #define CHECK_PARTS(...) \
@@ -61,8 +63,8 @@ static void test_no_findings(void)
 	put_header(m, 32769, 1, 8); /* one of simpleperf's, of 65544 bytes */
 	fwrite(trace, 1, 65536, m->out);
 	check_eq(finish(), TV_CLEAN);
-	check(!scan.has_pt);
-	check_str(scan.aux_format, "Arm SPE");
+	check(!scan.decoder);
+	check_str(scan.aux_format->name, "Arm SPE");
 }
 
 static void test_counts_do_not_wrap(void)
@@ -97,7 +99,7 @@ static void test_padding_spoils_no_packet(void)
 	begin(1, false);
 	put_trace(m, 0, 0, "\2\202\2\202\2\202\2\202\2\202\2\202\2\202\2\202\2\43\4\2", 20, 0);
 	check_eq(finish(), TV_CLEAN);
-	check_eq(scan.pt.bytes_cut, 1);
+	check_eq(scan.trace.bytes_cut, 1);
 }
 
 static void test_truncation_in_a_packet(void)
@@ -148,8 +150,8 @@ static void test_findings_are_located(void)
 	put_trace(m, 3, 4121, "\xf3\x05", 2, 0);
 	check_eq(finish(), TV_DAMAGED);
 	check(scan.nr_findings == 2 && scan.findings[0].stream.cpu == 3);
-	check(scan.findings[0].pt.offset == 4120 && scan.findings[0].pt.status == TV_PT_OK);
-	check(scan.findings[1].pt.offset == 4122 && scan.findings[1].pt.tsc == 0x4321);
+	check(scan.findings[0].offset == 4120 && scan.findings[0].cause == TV_CAUSE_OVERFLOW);
+	check(scan.findings[1].offset == 4122 && scan.findings[1].stamp == 0x4321);
 }
 
 /* @copies of @records in one frame that never ends, cut into records of both compressed types. */

@@ -6,7 +6,7 @@
 #include <intel-pt.h>
 
 #include "check.h"
-#include "lib/pt/stream.h"
+#include "lib/aux/pt/stream.h"
 
 static const u8 oracle_types[] = {
 	[ppt_pad] = TV_PT(PAD),		[ppt_psb] = TV_PT(PSB),	   [ppt_psbend] = TV_PT(PSBEND),

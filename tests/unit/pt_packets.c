@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* Single packets: every pair of first bytes against libipt, and then against each kernel. */
-#include "lib/pt/format.h"
-#include "lib/pt/lanes.h"
+/* Single packets: every pair of first bytes against libipt, and then against each classifier. */
+#include "lib/aux/pt/fields.h"
+#include "lib/aux/pt/simd/lanes.h"
 #include "pt_oracle.h"
 #include "pt_result.h"
 
@@ -113,8 +113,8 @@ static void check_against_libipt(void)
 	pt_pkt_free_decoder(decoder);
 }
 
-/* The kernels' tables rest on which bits can matter, so try them all, each behind a PSB. */
-static void check_kernels(void)
+/* The classifiers' tables rest on which bits can matter, so try them all, each behind a PSB. */
+static void check_classifiers(void)
 {
 	const size_t slot = 2 * TV_PT_MAX_SIZE, size = slot << 16;
 	u8 *bytes = calloc(1, size);
@@ -123,11 +123,11 @@ static void check_kernels(void)
 	for (unsigned int pair = 0; pair <= 0xffff; pair++)
 		fill(mempcpy(bytes + pair * slot, tv_pt_psb, TV_PT_PSB_SIZE), 3, pair);
 	tv_pt_stream_feed(result_begin(&want), bytes, size, NULL);
-	for (enum tv_pt_isa isa = TV_PT_PORTABLE; isa < TV_PT_NR_ISAS; isa++) {
-		struct tv_pt_lanes *lanes = tv_pt_lanes_new(tv_pt_kernel(isa));
+	for (enum tv_isa isa = TV_ISA_PORTABLE; isa < TV_NR_ISAS; isa++) {
+		struct tv_pt_lanes *lanes = tv_pt_lanes_new(tv_pt_classifier(isa));
 
 		tv_pt_stream_feed(result_begin(&got), bytes, size, lanes);
-		check_that(same_result(&got, &want), "%s differs", tv_pt_isa_name(isa));
+		check_that(same_result(&got, &want), "%s differs", tv_isa_name(isa));
 		free(lanes);
 	}
 	free(bytes);
@@ -136,6 +136,6 @@ static void check_kernels(void)
 int main(void)
 {
 	check_against_libipt();
-	check_kernels();
+	check_classifiers();
 	return 0;
 }

@@ -4,7 +4,7 @@
 #define TESTS_UNIT_PT_RESULT_H
 
 #include "check.h"
-#include "lib/pt/pool.h"
+#include "lib/aux/pt/pool.h"
 
 struct pt_result {
 	struct tv_pt_queue queue;

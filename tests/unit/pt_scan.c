@@ -3,18 +3,18 @@
  * Usage: pt_scan pieces|threads ROUNDS [SEED]
  *
  * Whole, damaged and cut traces give the same result in libipt and in the scalar decoder, and then
- * in pieces of any size through every kernel, or on any number of threads.
+ * in pieces of any size through every classifier, or on any number of threads.
  */
 #include <sys/param.h>
 
+#include "lib/aux/pt/simd/classify.h"
+#include "lib/aux/pt/simd/lanes.h"
 #include "lib/base/zeros.h"
-#include "lib/pt/kernel.h"
-#include "lib/pt/lanes.h"
 #include "pt_maker.h"
 #include "pt_oracle.h"
 #include "pt_result.h"
 
-extern const struct tv_pt_kernel emulated_avx512;
+extern const struct tv_pt_classifier emulated_avx512;
 
 static u64 seed, nr_judged, nr_errors, nr_holes;
 
@@ -93,10 +93,10 @@ static void make_trace(struct trace *trace, size_t size)
 }
 
 /* Each piece is a block of its own, so that ASan sees a read outside it. */
-static void check_pieces(const struct trace *trace, const struct tv_pt_kernel *kernel,
+static void check_pieces(const struct trace *trace, const struct tv_pt_classifier *classifier,
 			 unsigned int max_bits)
 {
-	struct tv_pt_lanes *lanes = tv_pt_lanes_new(kernel);
+	struct tv_pt_lanes *lanes = tv_pt_lanes_new(classifier);
 	struct pt_result got;
 	struct tv_pt_stream *stream = result_begin(&got);
 
@@ -111,7 +111,7 @@ static void check_pieces(const struct trace *trace, const struct tv_pt_kernel *k
 	}
 	tv_pt_stream_break(stream, 0);
 	check_that(same_result(&got, &trace->want), "%u lanes differ, in pieces of %u bits",
-		   kernel ? kernel->nr_lanes : 0, max_bits);
+		   classifier ? classifier->nr_lanes : 0, max_bits);
 	free(lanes);
 }
 
@@ -145,19 +145,19 @@ static void round_of_pieces(void)
 	make_trace(&trace, 16 + random_below(&seed, 2 << (8 + random_below(&seed, 10))));
 	check_holes(trace.bytes, trace.size);
 	check_pieces(&trace, NULL, 8);
-	for (enum tv_pt_isa isa = TV_PT_PORTABLE; isa <= TV_PT_NR_ISAS; isa++) {
-		const struct tv_pt_kernel *kernel =
-			isa < TV_PT_NR_ISAS ? tv_pt_kernel(isa) : &emulated_avx512;
+	for (enum tv_isa isa = TV_ISA_PORTABLE; isa <= TV_NR_ISAS; isa++) {
+		const struct tv_pt_classifier *classifier =
+			isa < TV_NR_ISAS ? tv_pt_classifier(isa) : &emulated_avx512;
 
-		if (kernel)
-			check_pieces(&trace, kernel, random_below(&seed, 2) ? 16 : 0);
+		if (classifier)
+			check_pieces(&trace, classifier, random_below(&seed, 2) ? 16 : 0);
 	}
 	free(trace.bytes);
 }
 
 static void check_threads(const struct trace *traces, size_t nr_traces, unsigned int nr_threads)
 {
-	struct tv_pt_pool *pool = tv_pt_pool_new(tv_pt_kernel(tv_pt_best_isa()), nr_threads);
+	struct tv_pt_pool *pool = tv_pt_pool_new(tv_pt_classifier(tv_best_isa()), nr_threads);
 	const unsigned int max_bits = 12 + random_below(&seed, 10);
 	struct pt_result got[nr_traces];
 	size_t fed[nr_traces];
@@ -194,7 +194,7 @@ static void round_of_threads(void)
 		make_trace(&traces[i], 1 + random_below(&seed, 5 << 19));
 	check_threads(traces, ARRAY_SIZE(traces), 1);
 	check_threads(traces, ARRAY_SIZE(traces), 2);
-	check_threads(traces, ARRAY_SIZE(traces), 3 + random_below(&seed, TV_PT_MAX_THREADS - 2));
+	check_threads(traces, ARRAY_SIZE(traces), 3 + random_below(&seed, TV_MAX_THREADS - 2));
 	for (size_t i = 0; i < ARRAY_SIZE(traces); i++)
 		free(traces[i].bytes);
 }
@@ -210,7 +210,7 @@ int main(int argc, char **argv)
 			round_of_pieces();
 	}
 	check(nr_judged && nr_errors && (nr_holes || !strcmp(argv[1], "threads")));
-	printf("libipt judged %llu traces with %llu errors; the best kernel here is %s\n",
-	       nr_judged, nr_errors, tv_pt_isa_name(tv_pt_best_isa()));
+	printf("libipt judged %llu traces with %llu errors; the best classifier here is %s\n",
+	       nr_judged, nr_errors, tv_isa_name(tv_best_isa()));
 	return 0;
 }

@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "lib/aux/pt/packet.h"
 #include "lib/scan/scan.h"
 #include "perf_maker.h"
 #include "pt_maker.h"
@@ -87,7 +88,7 @@ static inline size_t psb_after(size_t offset)
 static inline void for_each_variant(void (*tests)(void))
 {
 	signal(SIGPIPE, SIG_IGN);
-	options.isa = tv_pt_best_isa();
+	options.isa = tv_best_isa();
 	trace = make_pt("default", TRACE_SIZE, 1);
 	for (unsigned int variant = 0; variant < 8; variant++) {
 		style = (struct perf_maker){ .is_pipe = variant & 1, .big_endian = variant & 2 };

@@ -15,7 +15,7 @@ static u8 copy[TRACE_SIZE];
 /* The verdict, each cause with its count, and the subjects of the notes. */
 static const char *result(void)
 {
-	const struct tv_scan_notes *const notes[] = { &scan.warnings, &scan.unchecked };
+	const struct tv_notes *const notes[] = { &scan.warnings, &scan.unchecked };
 	static char text[512];
 	char *end = stpcpy(text, tv_verdict_name(finish()));
 

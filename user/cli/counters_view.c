@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-#include <errno.h>
 #include <time.h>
 
 #include "cli/cli.h"
 #include "cli/counters_view.h"
 #include "cli/table.h"
 #include "lib/base/escape.h"
-#include "lib/counters/remedy.h"
 
 #define INDENT 2
 #define DURATION_SIZE 32
@@ -53,12 +51,10 @@ static void add_row(struct table *table, const struct tv_counters *set,
 {
 	char age[DURATION_SIZE];
 
-	table_text(table, tv_domain_name(row->domain));
+	table_text(table, tv_row_domain(row));
 	table_text(table, row->name);
-	table_text(table, row->pmu);
-	table_text(table, row->kind);
-	table_text(table, row->program);
-	table_text(table, row->function);
+	tv_for_each_label(label)
+		table_text(table, tv_row_label(row, label));
 	table_cell(table, "%llu", row->count);
 	add_share(table, set, row);
 	if (row->last && set->time)
@@ -77,54 +73,35 @@ static void print_note(FILE *out, enum colour colour, const char *label, const c
 	cli_wrap(out, 2 * INDENT, tv_escaped(text));
 }
 
-static bool is_shown(const struct tv_counter *row, enum shown_opens opens)
-{
-	/* perf tries what the kernel may lack, and takes these for an answer. */
-	const bool is_probe = row->code == EINVAL || row->code == ENOENT ||
-			      row->code == EOPNOTSUPP || row->code == E2BIG;
-
-	return row->count && (row->domain != TV_DOMAIN_OPEN || opens >= OPENS_AS_CAUSE ||
-			      (opens == OPENS_REFUSED && !is_probe));
-}
-
-void counters_print_table(FILE *out, const struct tv_counters *set, enum shown_opens opens)
+void counters_print_table(FILE *out, const struct tv_counters *set, enum tv_shown_opens opens)
 {
 	static const char *const headings[] = {
-		"DOMAIN",   "COUNTER", "PMU",	"KIND",	     "PROGRAM",
-		"FUNCTION", ">COUNT",  "SHARE", "LAST SEEN", NULL,
+		"DOMAIN", "COUNTER",
+#define TV_LABEL(label, size, heading) heading,
+#include "lib/counters/labels.def"
+#undef TV_LABEL
+		">COUNT", "SHARE",   "LAST SEEN", NULL,
 	};
 	struct table table;
 
 	table_begin(&table, headings);
 	tv_for_each_row(row, set) {
-		if (is_shown(row, opens))
+		if (tv_row_is_shown(row, opens))
 			add_row(&table, set, row);
 	}
 	table_end(&table, out, INDENT);
 }
 
-/* Rows of one code are neighbours, but their labels may call for different advice. */
-void counters_print_advice(FILE *out, const struct tv_counters *set, enum shown_opens opens,
+void counters_print_advice(FILE *out, const struct tv_counters *set, enum tv_shown_opens opens,
 			   tv_counter_mask advised)
 {
-	struct tv_remedy remedy, last = { "", "" };
-	const char *last_name = NULL;
+	struct tv_remedies remedies = { .set = set, .opens = opens, .advised = advised };
 
-	tv_for_each_row(row, set) {
-		if (row->domain == TV_DOMAIN_OPEN ?
-			    opens == OPENS_ALL || !is_shown(row, opens) :
-			    !tv_row_is_finding(row) || tv_row_is_in(row, advised))
-			continue;
-		remedy = tv_remedy_for(set, row);
-		if (!*remedy.text ||
-		    (last_name && !strcmp(last_name, row->name) && !strcmp(last.text, remedy.text)))
-			continue;
-		if (!last_name)
+	for (bool first = true; tv_next_remedy(&remedies); first = false) {
+		if (first)
 			fputs("\nWhat to do:\n", out);
-		print_note(out, COLOUR_BAD, row->name, remedy.text);
-		cli_print_sysctl(out, 2 * INDENT, remedy.sysctl);
-		last = remedy;
-		last_name = row->name;
+		print_note(out, COLOUR_BAD, remedies.row->name, remedies.remedy.text);
+		cli_print_sysctl(out, 2 * INDENT, remedies.remedy.sysctl);
 	}
 }
 
@@ -159,7 +136,7 @@ static void print_all_clear(FILE *out, const struct tv_counters *set)
 		fprintf(out, "%*sNo loss was counted in what was watched.\n", INDENT, "");
 }
 
-void counters_print(FILE *out, const struct tv_counters *set, enum shown_opens opens)
+void counters_print(FILE *out, const struct tv_counters *set, enum tv_shown_opens opens)
 {
 	counters_print_table(out, set, opens);
 	if (!tv_counters_have_finding(set))
@@ -215,14 +192,12 @@ static void json_source(struct tv_json *json, const struct tv_source *source)
 static void json_row(struct tv_json *json, const struct tv_counter *row)
 {
 	tv_json_object(json, NULL);
-	tv_json_string(json, "domain", tv_domain_name(row->domain));
+	tv_json_string(json, "domain", tv_row_domain(row));
 	tv_json_string(json, "name", row->name);
 	if (tv_code_is_public(row->domain, row->code))
 		tv_json_u64(json, "code", row->code);
-	json_label(json, "pmu", row->pmu);
-	json_label(json, "kind", row->kind);
-	json_label(json, "program", row->program);
-	json_label(json, "function", row->function);
+	tv_for_each_label(label)
+		json_label(json, label->name, tv_row_label(row, label));
 	tv_json_u64(json, "count", row->count);
 	json_number(json, "last", row->last);
 	json_number(json, "ring", row->ring);

@@ -4,22 +4,14 @@
 #define TV_CLI_COUNTERS_VIEW_H
 
 #include "lib/base/json.h"
-#include "lib/counters/counters.h"
-
-/* Failed opens are no finding, but they may explain why a job did not record. */
-enum shown_opens {
-	OPENS_NONE,
-	OPENS_REFUSED, /* with advice, and without those that perf fails on purpose */
-	OPENS_AS_CAUSE, /* all, with advice */
-	OPENS_ALL,
-};
+#include "lib/counters/remedy.h"
 
 /* A table of what is not zero, advice on each kind of loss, and the sources that fall short. */
-void counters_print(FILE *out, const struct tv_counters *set, enum shown_opens opens);
+void counters_print(FILE *out, const struct tv_counters *set, enum tv_shown_opens opens);
 
 /* The same one by one. The counters in @advised have had their advice already. */
-void counters_print_table(FILE *out, const struct tv_counters *set, enum shown_opens opens);
-void counters_print_advice(FILE *out, const struct tv_counters *set, enum shown_opens opens,
+void counters_print_table(FILE *out, const struct tv_counters *set, enum tv_shown_opens opens);
+void counters_print_advice(FILE *out, const struct tv_counters *set, enum tv_shown_opens opens,
 			   tv_counter_mask advised);
 void counters_print_blind_spots(FILE *out, const struct tv_counters *set);
 

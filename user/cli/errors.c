@@ -8,7 +8,7 @@
 #include "cli/counters_view.h"
 #include "cli/terms.h"
 #include "lib/base/clock.h"
-#include "lib/counters/feed.h"
+#include "lib/counters/follower.h"
 #include "lib/counters/prometheus.h"
 #include "lib/counters/snapshot.h"
 
@@ -39,7 +39,8 @@ static unsigned int feed_flags(const struct request *req)
 		req->check || req->since || req->interval_ns || req->output == OUTPUT_SNAPSHOT;
 
 	/* BPF starts from zero, so it has something to say only about an interval. */
-	return TV_FEED_MODULE | TV_FEED_DAEMON | (req->interval_ns ? TV_FEED_BPF : 0) |
+	return TV_FEED_MODULE | TV_FEED_DAEMON |
+	       (req->interval_ns ? TV_FEED_BPF | TV_FEED_MAY_FORK : 0) |
 	       (req->by_program ? TV_FEED_PROGRAMS : 0) | (bounds_a_job ? TV_FEED_FRESH : 0);
 }
 
@@ -65,7 +66,7 @@ static void print(const struct request *req, const struct tv_counters *set,
 	switch (req->output) {
 	case OUTPUT_TABLE:
 		counters_print_heading(stdout, set);
-		counters_print(stdout, set, req->check ? OPENS_NONE : OPENS_ALL);
+		counters_print(stdout, set, req->check ? TV_OPENS_NONE : TV_OPENS_ALL);
 		break;
 	case OUTPUT_JSON:
 		tv_json_object(&json, NULL);
@@ -79,26 +80,22 @@ static void print(const struct request *req, const struct tv_counters *set,
 		print_prometheus(req, set);
 		break;
 	case OUTPUT_SNAPSHOT:
-		tv_snapshot_write(stdout, set, wanted_file(req), 0);
-		tv_snapshot_write(stdout, set, TV_FILE_SOURCES, 0);
+		tv_snapshot_save(stdout, set, wanted_file(req));
 		break;
 	}
 }
 
-/* @gap says what the counts of @set do not cover, or is NULL. */
-static int show(const struct request *req, const struct tv_counters *set, const char *gap)
+static int show(const struct request *req, const struct tv_counters *set)
 {
 	struct tv_judgement judgement = req->terms;
 	enum tv_outcome outcome;
 
-	if (gap)
-		tv_judge_note(&judgement.failure, "%s", gap);
 	tv_judge_counters(&judgement, set, 0);
 	outcome = req->check ? tv_judgement_outcome(&judgement) : TV_PASS;
-	if (gap)
-		cli_warn("%s", gap);
+	if (set->has_restarted)
+		cli_warn(TV_RESTARTED);
 	print(req, set, &judgement);
-	if (outcome == TV_CANNOT_TELL && !gap)
+	if (outcome == TV_CANNOT_TELL && !set->has_restarted)
 		cli_warn("cannot tell, as %s", tv_judgement_reason(&judgement));
 	if (outcome == TV_PASS && judgement.has_tolerated && req->output == OUTPUT_TABLE)
 		puts("\nThis loss is tolerated.");
@@ -111,11 +108,7 @@ static int show_since(const struct request *req, struct tv_counters *set,
 {
 	struct tv_error err;
 
-	if (strcasecmp(set->epoch, earlier->epoch) != 0)
-		return show(req, set,
-			    "the counters have restarted in a new epoch: these are its totals, and "
-			    "what was lost before it is unknown");
-	return tv_counters_subtract(set, earlier, &err) ? cli_fail(&err) : show(req, set, NULL);
+	return tv_counters_subtract(set, earlier, &err) ? cli_fail(&err) : show(req, set);
 }
 
 static int read_once(const struct request *req, struct tv_counters *set, struct tv_error *err)
@@ -136,27 +129,22 @@ static int run_once(const struct request *req)
 	    read_once(req, &set, &err))
 		status = cli_fail(&err);
 	else
-		status = req->since ? show_since(req, &set, &earlier) : show(req, &set, NULL);
+		status = req->since ? show_since(req, &set, &earlier) : show(req, &set);
 	tv_counters_free(&earlier);
 	tv_counters_free(&set);
 	return status;
 }
 
 /* Reads the feed and shows the change from @last, which it brings up to date. */
-static int next_interval(const struct request *req, struct tv_feed *feed, struct tv_counters *last)
+static int next_interval(const struct request *req, struct tv_follower *follower,
+			 struct tv_counters *last)
 {
 	struct tv_counters now = { 0 }, change = { 0 };
 	struct tv_error err;
 	int status;
 
-	if (!feed->state || tv_feed_read(feed, &now, &err)) {
-		/* The module may have been unloaded; another source may do, now or later. */
-		tv_feed_close(feed);
-		if (tv_feed_open(feed, feed_flags(req), &err) || tv_feed_read(feed, &now, &err)) {
-			tv_counters_free(&now);
-			return cli_fail(&err);
-		}
-	}
+	if (tv_follower_read(follower, &now, &err))
+		return cli_fail(&err);
 	status = tv_counters_copy(&change, &now, &err) ? cli_fail(&err) :
 							 show_since(req, &change, last);
 	if (req->output == OUTPUT_TABLE)
@@ -176,29 +164,38 @@ static void sleep_until_next(struct timespec *tick, s64 interval_ns)
 	clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, tick, NULL);
 }
 
+static int begin_intervals(const struct request *req, struct tv_follower *follower,
+			   struct tv_counters *last, struct tv_error *err)
+{
+	if (tv_follower_read(follower, last, err))
+		return -1;
+	if (!req->since)
+		return 0;
+	tv_counters_free(last);
+	return tv_snapshot_load(last, req->since, wanted_file(req), err);
+}
+
 static int run_intervals(const struct request *req)
 {
+	struct tv_follower follower = { .flags = feed_flags(req) };
 	struct tv_counters last = { 0 };
 	int status = EXIT_FINE;
 	struct timespec tick;
 	struct tv_error err;
-	struct tv_feed feed;
 
-	if (tv_feed_open(&feed, feed_flags(req), &err) ||
-	    (req->since ? tv_snapshot_load(&last, req->since, wanted_file(req), &err) :
-			  tv_feed_read(&feed, &last, &err))) {
+	if (begin_intervals(req, &follower, &last, &err)) {
 		status = cli_fail(&err);
 		goto out;
 	}
 	clock_gettime(CLOCK_MONOTONIC, &tick);
 	for (u64 n = 0; status != EXIT_FINDING && (!req->count || n < req->count); n++) {
 		sleep_until_next(&tick, req->interval_ns);
-		status = next_interval(req, &feed, &last) ?: status;
+		status = next_interval(req, &follower, &last) ?: status;
 		if (fflush(stdout))
 			break;
 	}
 out:
-	tv_feed_close(&feed);
+	tv_follower_close(&follower);
 	tv_counters_free(&last);
 	return status;
 }

@@ -76,7 +76,7 @@ static int explain_words(struct query *query, char **words, int count)
 		size += strlen(words[i]) + 1;
 	end = value = malloc(size);
 	if (!value)
-		return cli_fail(&(struct tv_error){ "out of memory" });
+		return cli_fail(&(struct tv_error){ .text = "out of memory" });
 	for (int i = 0; i < count; i++)
 		end += sprintf(end, i ? " %s" : "%s", words[i]);
 	explain_value(query, value);

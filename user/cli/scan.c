@@ -6,11 +6,10 @@
 
 #include "cli/commands.h"
 #include "cli/scan/view.h"
+#include "cli/sigbus.h"
 #include "cli/terms.h"
 #include "lib/base/clock.h"
 #include "lib/base/escape.h"
-#include "lib/counters/module.h"
-#include "lib/pt/pool.h"
 #include "lib/scan/folder.h"
 
 #define JSON_FINDINGS 10000
@@ -43,17 +42,6 @@ static void show_progress(void *context, u64 done, u64 size)
 			done * 100 / size);
 	else
 		fprintf(stderr, "\rscanned %llu MiB", done >> 20);
-}
-
-/* The kernel's own counters have counted their part already. */
-static int report(const struct tv_causes *causes, struct tv_error *err)
-{
-	tv_for_each_cause(cause, causes) {
-		if (cause->domain != TV_NR_DOMAINS && tv_domain_is_reported(cause->domain) &&
-		    tv_module_report(cause->domain, cause->code, cause->count, NULL, err))
-			return -1;
-	}
-	return 0;
 }
 
 static void refuse(struct request *request, const char *path, const struct tv_error *err)
@@ -101,7 +89,7 @@ static void scan_one(struct request *request, const char *path)
 	request->nr_verdicts[scan.verdict]++;
 	if (tv_judge_causes(&request->judgement, &scan.causes, path) && scan.verdict != TV_CLEAN)
 		request->nr_tolerated++;
-	if (request->report && report(&scan.causes, &err))
+	if (request->report && tv_causes_report(&scan.causes, &err))
 		request->has_failed = cli_fail(&err);
 	tv_scan_free(&scan);
 }
@@ -146,12 +134,12 @@ static u64 number_option(const char *name, u64 min, u64 max)
 	return value;
 }
 
-static enum tv_pt_isa isa_option(void)
+static enum tv_isa isa_option(void)
 {
-	for (enum tv_pt_isa isa = 0; isa < TV_PT_NR_ISAS; isa++) {
-		if (strcasecmp(optarg, tv_pt_isa_name(isa)) != 0)
+	for (enum tv_isa isa = 0; isa < TV_NR_ISAS; isa++) {
+		if (strcasecmp(optarg, tv_isa_name(isa)) != 0)
 			continue;
-		if (isa != TV_PT_SCALAR && !tv_pt_kernel(isa))
+		if (!tv_isa_runs_here(isa))
 			exit(cli_usage_error("this CPU cannot run the %s code", optarg));
 		return isa;
 	}
@@ -183,8 +171,7 @@ static void parse_options(struct request *request, int argc, char **argv)
 		else if (opt == 'f')
 			findings = number_option("--findings", 0, MAX_FINDINGS);
 		else if (opt == 't')
-			request->options.nr_threads =
-				number_option("--threads", 1, TV_PT_MAX_THREADS);
+			request->options.nr_threads = number_option("--threads", 1, TV_MAX_THREADS);
 		else if (opt == 'i')
 			request->options.isa = isa_option();
 		else
@@ -199,6 +186,7 @@ static int run(int argc, char **argv)
 	struct request request = { .options = tv_scan_defaults() };
 	struct tv_folder_walk walk = { .visit = visit, .context = &request };
 
+	request.options.map = cli_file_map();
 	request.options.context = &request;
 	request.options.progress = isatty(STDERR_FILENO) ? show_progress : NULL;
 	parse_options(&request, argc, argv);

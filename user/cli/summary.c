@@ -58,7 +58,7 @@ static void print_text(const struct summary *s)
 		paragraph(s->no_counters);
 	} else {
 		counters_print_heading(stdout, &s->counters);
-		counters_print(stdout, &s->counters, OPENS_ALL);
+		counters_print(stdout, &s->counters, TV_OPENS_ALL);
 	}
 }
 

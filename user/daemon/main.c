@@ -17,40 +17,22 @@
 #include "daemon/options.h"
 #include "daemon/publish.h"
 #include "daemon/requests.h"
-#include "daemon/watch.h"
 #include "lib/base/clock.h"
 #include "lib/base/escape.h"
+#include "lib/counters/follower.h"
 
 /* A reading like the last is published this seldom. Readers put up with two that fail to come. */
 #define HEARTBEAT_MS 5000
 #define HEARTBEATS_TO_STALE 3
 
 struct daemon {
-	struct watch watch;
+	struct tv_follower follower;
 	struct publisher publisher;
 	struct requests requests;
 	struct tv_counters last;
 	s64 heartbeat_due_ms;
 	struct tv_error trouble; /* why the files are not up to date, or empty */
 };
-
-static bool same_reading(const struct tv_counters *a, const struct tv_counters *b)
-{
-	if (strcmp(a->epoch, b->epoch) != 0 || a->nr_rows != b->nr_rows ||
-	    a->nr_sources != b->nr_sources)
-		return false;
-	for (size_t i = 0; i < a->nr_rows; i++) {
-		if (a->rows[i].count != b->rows[i].count)
-			return false;
-	}
-	for (size_t i = 0; i < a->nr_sources; i++) {
-		if (strcmp(a->sources[i].reason, b->sources[i].reason) != 0 ||
-		    a->sources[i].missed != b->sources[i].missed ||
-		    a->sources[i].unfollowed != b->sources[i].unfollowed)
-			return false;
-	}
-	return true;
-}
 
 static void log_changes(const struct tv_counters *last, const struct tv_counters *set)
 {
@@ -84,11 +66,13 @@ static void log_trouble(struct tv_error *last, const struct tv_error *trouble)
 static void refresh(struct daemon *daemon, bool must_publish)
 {
 	const s64 now = tv_clock_ms();
-	struct tv_error trouble = { "" };
+	struct tv_error trouble = { .text = "" }, unused;
 	struct tv_counters set = { 0 };
 
-	watch_read(&daemon->watch, &set);
-	if (must_publish || now >= daemon->heartbeat_due_ms || !same_reading(&daemon->last, &set)) {
+	/* That nothing counts is a reading too, and is published. */
+	tv_follower_read(&daemon->follower, &set, &unused);
+	if (must_publish || now >= daemon->heartbeat_due_ms ||
+	    !tv_counters_are_alike(&daemon->last, &set)) {
 		publish(&daemon->publisher, &set, &trouble);
 		requests_offer(&daemon->requests, &daemon->publisher.dir);
 		log_changes(&daemon->last, &set);
@@ -177,14 +161,15 @@ int main(int argc, char **argv)
 	block_signals(&signals);
 	if (start(&daemon.publisher, &options, &err))
 		errx(EXIT_CANNOT_RUN, "%s", tv_escaped(err.text));
-	daemon.watch.allowed = options.producers;
+	daemon.follower.flags = options.producers | TV_FEED_PROGRAMS | TV_FEED_MAY_FORK;
+	daemon.follower.returns_to_module = true;
 	daemon.requests = REQUESTS_INIT;
 
 	status = run(&daemon, options.interval_ms, &signals);
 
 	requests_close(&daemon.requests);
 	publisher_close(&daemon.publisher);
-	watch_close(&daemon.watch);
+	tv_follower_close(&daemon.follower);
 	tv_counters_free(&daemon.last);
 	return status;
 }

@@ -6,7 +6,7 @@
 #include <tracevet/number.h>
 
 #include "cli/explain/explain.h"
-#include "lib/pt/format.h"
+#include "lib/aux/pt/fields.h"
 
 #define SEPARATORS " \t,:"
 

@@ -23,21 +23,22 @@ static void print_sentence(FILE *out, const char *text)
 }
 
 /* It stays one line, for logs that show no more. */
-static void print_headline(FILE *out, const struct result *result)
+static void print_headline(FILE *out, const struct tv_run *run)
 {
-	const char *const reason = tv_judgement_reason(result->judgement);
-	const struct job *job = result->job;
-	const bool passed = !reason && !job->status;
+	const char *const reason = tv_judgement_reason(&run->job.judgement);
+	const struct tv_command *command = &run->command;
+	const bool passed = !reason && !command->status;
 
 	fprintf(out, "tracevet: %s%s%s: ", cli_colour(out, passed ? COLOUR_GOOD : COLOUR_BAD),
 		passed ? "passed" : "failed", cli_colour(out, COLOUR_NONE));
-	fputs(tv_escaped(result->command), out);
-	if (job->signal)
-		fprintf(out, " was ended by signal %d (%s)", job->signal, strsignal(job->signal));
+	fputs(tv_escaped(run->argv[0]), out);
+	if (command->signal)
+		fprintf(out, " was ended by signal %d (%s)", command->signal,
+			strsignal(command->signal));
 	else
-		fprintf(out, " exited with status %d", job->status);
+		fprintf(out, " exited with status %d", command->status);
 	if (reason)
-		fprintf(out, ", %s %s", job->status ? "and" : "but", tv_escaped(reason));
+		fprintf(out, ", %s %s", command->status ? "and" : "but", tv_escaped(reason));
 	putc('\n', out);
 }
 
@@ -49,15 +50,17 @@ static void count_up(char text[static SEEN_SIZE], const char *lead, s64 count, c
 		tv_append(text, SEEN_SIZE, "%s %lld %s. ", lead, count, count == 1 ? one : many);
 }
 
-static void print_what_was_seen(FILE *out, const struct result *result)
+static void print_what_was_seen(FILE *out, const struct tv_run *run)
 {
-	const struct tv_judgement *judgement = result->judgement;
+	const struct tv_judgement *judgement = &run->job.judgement;
 	char text[SEEN_SIZE] = "";
 
-	count_up(text, "Watched libipt in", result->nr_decoders, "process", "processes");
-	count_up(text, "Watched CUDA in", result->nr_cuda_users, "process", "processes");
-	count_up(text, "Watched", (s64)result->nr_recorders ?: -1, "recorder", "recorders");
-	count_up(text, "Scanned", (s64)result->recordings->nr_scanned ?: -1, "recording",
+	count_up(text, "Watched libipt in", tv_run_nr_watched(run, TV_WANT_LIBIPT), "process",
+		 "processes");
+	count_up(text, "Watched CUDA in", tv_run_nr_watched(run, TV_WANT_CUDART), "process",
+		 "processes");
+	count_up(text, "Watched", (s64)run->job.recorders.count ?: -1, "recorder", "recorders");
+	count_up(text, "Scanned", (s64)run->job.recordings.nr_scanned ?: -1, "recording",
 		 "recordings");
 	if (!tv_judgement_reason(judgement))
 		tv_append(text, sizeof(text), "%s",
@@ -68,20 +71,12 @@ static void print_what_was_seen(FILE *out, const struct result *result)
 		print_sentence(out, text);
 }
 
-static enum shown_opens opens_to_show(const struct result *result)
+static void print_recordings(FILE *out, const struct tv_run *run)
 {
-	if (result->lacks_recorder &&
-	    (result->job->status || tv_judgement_reason(result->judgement)))
-		return OPENS_AS_CAUSE;
-	return result->job->status ? OPENS_REFUSED : OPENS_NONE;
-}
-
-static void print_recordings(FILE *out, const struct result *result)
-{
-	const struct tv_tolerance *tolerance = &result->judgement->tolerance;
+	const struct tv_tolerance *tolerance = &run->job.judgement.tolerance;
 	u64 nr_clean = 0;
 
-	for (const struct tv_recording *each = result->recordings->first; each; each = each->next) {
+	for (const struct tv_recording *each = run->job.recordings.first; each; each = each->next) {
 		if (!*each->error.text && each->scan.verdict == TV_CLEAN &&
 		    ++nr_clean > MAX_CLEAN_LINES)
 			continue;
@@ -98,49 +93,49 @@ static void print_recordings(FILE *out, const struct result *result)
 			nr_clean - MAX_CLEAN_LINES);
 }
 
-static void print_recordings_advice(FILE *out, const struct result *result)
+static void print_recordings_advice(FILE *out, const struct tv_run *run)
 {
-	for (const struct tv_recording *each = result->recordings->first; each; each = each->next) {
-		if (!tv_causes_objection(&each->scan.causes, &result->judgement->tolerance))
+	for (const struct tv_recording *each = run->job.recordings.first; each; each = each->next) {
+		if (!tv_causes_objection(&each->scan.causes, &run->job.judgement.tolerance))
 			continue;
 		fprintf(out, "\nIn %s:", tv_escaped(each->path));
 		scan_print_causes(out, &each->scan);
 	}
 }
 
-void result_print(FILE *out, const struct result *result)
+void result_print(FILE *out, const struct tv_run *run)
 {
-	const struct tv_recordings *recordings = result->recordings;
-	const struct tv_judgement *judgement = result->judgement;
-	const enum shown_opens opens = opens_to_show(result);
+	const struct tv_recordings *recordings = &run->job.recordings;
+	const struct tv_judgement *judgement = &run->job.judgement;
+	const enum tv_shown_opens opens = tv_run_telling_opens(run);
 
-	print_headline(out, result);
-	print_what_was_seen(out, result);
-	if (result->lacks_recorder && !result->job->status && !judgement->allow_unwatched)
+	print_headline(out, run);
+	print_what_was_seen(out, run);
+	if (run->job.lacks_recorder && !run->command.status && !judgement->allow_unwatched)
 		print_sentence(out, CONTAINERS);
-	counters_print_table(out, &result->counters, opens);
-	print_recordings(out, result);
+	counters_print_table(out, &run->job.counters, opens);
+	print_recordings(out, run);
 	for (size_t i = 0; i < recordings->nr_unchecked; i++)
 		print_sentence(out, recordings->unchecked[i]);
 	tv_for_each_cause(cause, &recordings->fileless)
 		print_sentence(out, cause->advice);
 	if (*judgement->gap.text && tv_judgement_reason(judgement) != judgement->gap.text)
 		fprintf(out, "%*sNot watched: %s\n", INDENT, "", tv_escaped(judgement->gap.text));
-	print_recordings_advice(out, result);
-	counters_print_advice(out, &result->counters, opens, result->told);
-	counters_print_blind_spots(out, &result->counters);
+	print_recordings_advice(out, run);
+	counters_print_advice(out, &run->job.counters, opens, run->job.told);
+	counters_print_blind_spots(out, &run->job.counters);
 }
 
-static void put_recordings(struct tv_json *json, const struct result *result)
+static void put_recordings(struct tv_json *json, const struct tv_run *run)
 {
-	const struct tv_recordings *recordings = result->recordings;
+	const struct tv_recordings *recordings = &run->job.recordings;
 
 	tv_json_array(json, "recordings");
 	for (const struct tv_recording *each = recordings->first; each; each = each->next) {
 		if (*each->error.text)
 			scan_json_refusal(json, each->path, &each->error);
 		else
-			scan_json(json, each->path, &each->scan, &result->judgement->tolerance);
+			scan_json(json, each->path, &each->scan, &run->job.judgement.tolerance);
 	}
 	tv_json_array_end(json);
 	tv_json_array(json, "unchecked");
@@ -149,17 +144,17 @@ static void put_recordings(struct tv_json *json, const struct result *result)
 	tv_json_array_end(json);
 }
 
-void result_json(FILE *out, const struct result *result)
+void result_json(FILE *out, const struct tv_run *run)
 {
 	struct tv_json json = { .out = out };
 
 	tv_json_object(&json, NULL);
-	tv_json_u64(&json, "status", result->job->status);
-	if (result->job->signal)
-		tv_json_u64(&json, "signal", result->job->signal);
-	judgement_json(&json, result->judgement);
-	tv_json_u64(&json, "recorders", result->nr_recorders);
-	counters_json(&json, &result->counters);
-	put_recordings(&json, result);
+	tv_json_u64(&json, "status", run->command.status);
+	if (run->command.signal)
+		tv_json_u64(&json, "signal", run->command.signal);
+	judgement_json(&json, &run->job.judgement);
+	tv_json_u64(&json, "recorders", run->job.recorders.count);
+	counters_json(&json, &run->job.counters);
+	put_recordings(&json, run);
 	tv_json_object_end(&json);
 }

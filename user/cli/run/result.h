@@ -5,23 +5,9 @@
 
 #include <stdio.h>
 
-#include "cli/run/job.h"
-#include "lib/job/recordings.h"
+#include "lib/job/run.h"
 
-struct result {
-	const char *command;
-	const struct job *job;
-	const struct tv_judgement *judgement;
-	const struct tv_recordings *recordings;
-
-	struct tv_counters counters;
-	tv_counter_mask told; /* those that the recordings tell of in full */
-	u64 nr_recorders;
-	bool lacks_recorder; /* and one was expected */
-	s64 nr_decoders, nr_cuda_users; /* processes, or -1 if they were not asked for */
-};
-
-void result_print(FILE *out, const struct result *result);
-void result_json(FILE *out, const struct result *result);
+void result_print(FILE *out, const struct tv_run *run);
+void result_json(FILE *out, const struct tv_run *run);
 
 #endif

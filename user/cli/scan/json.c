@@ -30,18 +30,19 @@ static void put_perf(struct tv_json *json, const struct tv_scan_counts *counts)
 	}
 }
 
-static void put_pt(struct tv_json *json, const struct tv_pt_counts *pt)
+static void put_packets(struct tv_json *json, const struct tv_decoder *decoder,
+			const struct tv_aux_result *trace)
 {
-	tv_json_object(json, "pt");
+	tv_json_object(json, decoder->key);
 	tv_json_object(json, "packets");
-	for (enum tv_pt_type type = 0; type < TV_PT_NR_TYPES; type++) {
-		if (pt->packets[type])
-			tv_json_u64(json, tv_pt_type_name(type), pt->packets[type]);
+	for (unsigned int type = 0; decoder->packet_name(type); type++) {
+		if (trace->packets[type])
+			tv_json_u64(json, decoder->packet_name(type), trace->packets[type]);
 	}
 	tv_json_object_end(json);
 	tv_json_object(json, "errors");
-	tv_json_u64(json, "bad_opc", pt->bad_opc);
-	tv_json_u64(json, "bad_packet", pt->bad_packet);
+	for (unsigned int error = 0; decoder->error_name(error); error++)
+		tv_json_u64(json, decoder->error_name(error), trace->errors[error]);
 	tv_json_object_end(json);
 	tv_json_object_end(json);
 }
@@ -49,20 +50,23 @@ static void put_pt(struct tv_json *json, const struct tv_pt_counts *pt)
 static void put_trace(struct tv_json *json, const struct tv_scan *scan)
 {
 	tv_json_object(json, "trace");
-	tv_json_string(json, "format", scan->aux_format);
-	tv_json_bool(json, "decoded", scan->has_pt);
-	tv_json_u64(json, "streams", scan->nr_streams);
+	tv_json_string(json, "format", scan->aux_format ? scan->aux_format->name : NULL);
+	tv_json_bool(json, "decoded", scan->decoder);
+	tv_json_u64(json, "streams", scan->trace.nr_streams);
 	if (scan->is_perf) {
 		tv_json_u64(json, "bytes_announced", scan->total.aux_announced);
 		tv_json_u64(json, "bytes_stored", scan->total.aux_stored);
 		tv_json_u64(json, "bytes_missing", scan->total.aux_missing);
 	}
-	if (scan->has_pt) {
+	if (scan->decoder) {
+		char key[32];
+
+		snprintf(key, sizeof(key), "bytes_before_%s", scan->decoder->sync_key);
 		tv_json_bool(json, "snapshot", scan->snapshot);
-		tv_json_u64(json, "bytes", scan->pt.bytes);
-		tv_json_u64(json, "bytes_before_psb", scan->pt.bytes_before_psb);
-		tv_json_u64(json, "bytes_skipped", scan->pt.bytes_skipped);
-		tv_json_u64(json, "bytes_cut", scan->pt.bytes_cut);
+		tv_json_u64(json, "bytes", scan->trace.bytes);
+		tv_json_u64(json, key, scan->trace.bytes_before_sync);
+		tv_json_u64(json, "bytes_skipped", scan->trace.bytes_skipped);
+		tv_json_u64(json, "bytes_cut", scan->trace.bytes_cut);
 	}
 	tv_json_object_end(json);
 }
@@ -71,22 +75,24 @@ static void put_findings(struct tv_json *json, const struct tv_scan *scan)
 {
 	tv_json_array(json, "findings");
 	for (size_t i = 0; i < scan->nr_findings; i++) {
-		const struct tv_scan_finding *finding = &scan->findings[i];
+		const struct tv_aux_finding *finding = &scan->findings[i];
 
 		tv_json_object(json, NULL);
-		tv_json_string(json, "name", tv_scan_finding_name(finding));
-		tv_json_u64(json, "stream", finding->stream.index);
+		tv_json_string(json, "name", tv_aux_finding_name(finding));
+		tv_json_u64(json, "stream", finding->stream.buffer);
+		if (finding->stream.id != TV_ONLY_STREAM)
+			tv_json_u64(json, "id", finding->stream.id);
 		put_id(json, "cpu", finding->stream.cpu);
 		put_id(json, "tid", finding->stream.tid);
-		tv_json_u64(json, "offset", finding->pt.offset);
-		if (finding->pt.tsc == TV_PT_NO_TSC)
-			tv_json_null(json, "tsc");
+		tv_json_u64(json, "offset", finding->offset);
+		if (finding->stamp == TV_NO_STAMP)
+			tv_json_null(json, scan->decoder->stamp_key);
 		else
-			tv_json_u64(json, "tsc", finding->pt.tsc);
+			tv_json_u64(json, scan->decoder->stamp_key, finding->stamp);
 		tv_json_object_end(json);
 	}
 	tv_json_array_end(json);
-	tv_json_u64(json, "findings_left_out", scan_findings_left_out(scan));
+	tv_json_u64(json, "findings_left_out", tv_scan_all_findings(scan) - scan->nr_findings);
 }
 
 static void put_rows(struct tv_json *json, const struct tv_scan *scan)
@@ -99,7 +105,7 @@ static void put_rows(struct tv_json *json, const struct tv_scan *scan)
 		put_id(json, "cpu", row->cpu);
 		put_id(json, "tid", row->tid);
 		put_perf(json, &row->counts);
-		if (scan->has_pt) {
+		if (scan->decoder) {
 			tv_json_u64(json, "overflows", row->counts.found[TV_MARK_OVERFLOW]);
 			tv_json_u64(json, "errors", row->counts.found[TV_MARK_ERROR]);
 		}
@@ -180,7 +186,7 @@ static void put_causes(struct tv_json *json, const struct tv_causes *causes)
 	tv_json_array_end(json);
 }
 
-static void put_notes(struct tv_json *json, const char *key, const struct tv_scan_notes *notes)
+static void put_notes(struct tv_json *json, const char *key, const struct tv_notes *notes)
 {
 	tv_json_array(json, key);
 	for (unsigned int i = 0; i < notes->count; i++)
@@ -211,7 +217,7 @@ void scan_json(struct tv_json *json, const char *path, const struct tv_scan *sca
 	put_notes(json, "warnings", &scan->warnings);
 	tv_json_string(json, "next_command", scan->next_command);
 	put_text(json, "next_sysctl", scan->next_sysctl);
-	tv_json_string(json, "format", scan_format(scan));
+	tv_json_string(json, "format", tv_scan_container(scan));
 	tv_json_u64(json, "size", scan->size);
 	if (scan->is_perf) {
 		tv_json_object(json, "perf");
@@ -226,8 +232,8 @@ void scan_json(struct tv_json *json, const char *path, const struct tv_scan *sca
 	}
 	if (scan->aux_format || scan->total.aux_announced)
 		put_trace(json, scan);
-	if (scan->has_pt) {
-		put_pt(json, &scan->pt);
+	if (scan->decoder) {
+		put_packets(json, scan->decoder, &scan->trace);
 		put_findings(json, scan);
 	}
 	tv_json_object_end(json);

@@ -11,8 +11,6 @@
 #define LABEL_WIDTH 11
 #define STRIP_WIDTH 40
 
-static const char letters[TV_NR_MARKS + 1] = "EOTLSPCHD";
-
 /* A list with commas, which is cut off where it does not fit. */
 struct list {
 	char text[1024];
@@ -42,7 +40,10 @@ static void print_format(const struct tv_scan *scan)
 	const struct tv_perf_info *info = &scan->info;
 	struct list list = {};
 
-	list_add(&list, scan->is_perf ? "perf.data %s" : "%s Intel PT", scan_format(scan));
+	if (scan->is_perf)
+		list_add(&list, "perf.data %s", tv_scan_container(scan));
+	else
+		list_add(&list, "%s %s", tv_scan_container(scan), scan->aux_format->name);
 	list_add(&list, "%llu bytes", scan->size);
 	if (info->compressed)
 		list_add(&list, "compressed");
@@ -92,30 +93,43 @@ static void print_records(const struct tv_scan *scan)
 	scan_print_field("Records", list.text);
 }
 
-static void print_trace(const struct tv_scan *scan)
+static void print_decoded(struct list *list, const struct tv_decoder *decoder,
+			  const struct tv_aux_result *trace)
 {
-	const struct tv_pt_counts *pt = &scan->pt;
-	struct list list = {}, packets = {};
+	struct list packets = {};
 
-	list_add(&list, "%s%s", scan->aux_format, scan->snapshot ? " snapshots" : "");
-	list_add(&list, "%llu bytes in %u stream%s",
-		 scan->has_pt ? pt->bytes : scan->total.aux_stored, scan->nr_streams,
-		 plural(scan->nr_streams));
-	if (!scan->has_pt)
-		list_add(&list, "payload not decoded");
-	if (pt->bytes_before_psb)
-		list_add(&list, "%llu before a first PSB", pt->bytes_before_psb);
-	if (pt->bytes_skipped)
-		list_add(&list, "%llu skipped after errors", pt->bytes_skipped);
-	if (pt->bytes_cut)
-		list_add(&list, "%llu in a packet cut short", pt->bytes_cut);
-	scan_print_field("Trace", list.text);
+	if (trace->bytes_before_sync)
+		list_add(list, "%llu before a first %s", trace->bytes_before_sync,
+			 decoder->sync_name);
+	if (trace->bytes_skipped)
+		list_add(list, "%llu skipped after errors", trace->bytes_skipped);
+	if (trace->bytes_cut)
+		list_add(list, "%llu in a packet cut short", trace->bytes_cut);
+	scan_print_field("Trace", list->text);
 
-	for (enum tv_pt_type type = 0; type < TV_PT_NR_TYPES; type++) {
-		if (pt->packets[type])
-			list_add(&packets, "%s=%llu", tv_pt_type_name(type), pt->packets[type]);
+	for (unsigned int type = 0; decoder->packet_name(type); type++) {
+		if (trace->packets[type])
+			list_add(&packets, "%s=%llu", decoder->packet_name(type),
+				 trace->packets[type]);
 	}
 	scan_print_field("Packets", packets.text);
+}
+
+static void print_trace(const struct tv_scan *scan)
+{
+	const struct tv_aux_result *trace = &scan->trace;
+	struct list list = {};
+
+	list_add(&list, "%s%s", scan->aux_format->name, scan->snapshot ? " snapshots" : "");
+	list_add(&list, "%llu bytes in %u stream%s",
+		 scan->decoder ? trace->bytes : scan->total.aux_stored, trace->nr_streams,
+		 plural(trace->nr_streams));
+	if (scan->decoder) {
+		print_decoded(&list, scan->decoder, trace);
+	} else {
+		list_add(&list, "payload not decoded");
+		scan_print_field("Trace", list.text);
+	}
 }
 
 static const char *owner_name(char name[static 24], s32 cpu, s32 tid, const struct tv_scan *scan)
@@ -145,7 +159,7 @@ static void strip_cell(struct table *table, const struct tv_scan *scan,
 
 	tv_scan_strip(scan, row, cells, STRIP_WIDTH);
 	for (size_t i = 0; i < STRIP_WIDTH; i++)
-		strip[i] = cells[i] ? letters[__builtin_ctz(cells[i])] : '.';
+		strip[i] = cells[i] ? tv_mark_letter(__builtin_ctz(cells[i])) : '.';
 	table_text(table, strip);
 }
 
@@ -155,10 +169,11 @@ static void losses_cell(struct table *table, const struct tv_scan_counts *counts
 
 	for (enum tv_mark mark = 0; mark < TV_NR_MARKS; mark++) {
 		if (counts->found[mark])
-			list_add(&list, "%c %llu", letters[mark], counts->found[mark]);
+			list_add(&list, "%c %llu", tv_mark_letter(mark), counts->found[mark]);
 	}
 	if (counts->aux_missing)
-		list_add(&list, "M %llu", counts->aux_missing);
+		list_add(&list, "%c %llu", tv_cause_letter(TV_CAUSE_AUX_MISSING),
+			 counts->aux_missing);
 	table_text(table, list.text);
 }
 
@@ -191,31 +206,32 @@ static void print_rows(const struct tv_scan *scan)
 
 static void print_findings(const struct tv_scan *scan)
 {
-	static const char *const headings[] = { "FINDING", "STREAM", ">OFFSET", ">LAST TSC", NULL };
-	const u64 left_out = scan_findings_left_out(scan);
+	char stamp[24], name[24];
+	const char *const headings[] = { "FINDING", "STREAM", ">OFFSET", stamp, NULL };
+	const u64 left_out = tv_scan_all_findings(scan) - scan->nr_findings;
 	struct table table;
-	char name[24];
 
+	snprintf(stamp, sizeof(stamp), ">LAST %s", scan->decoder->stamp_name);
 	putchar('\n');
 	table_begin(&table, headings);
 	for (size_t i = 0; i < scan->nr_findings; i++) {
-		const struct tv_scan_finding *finding = &scan->findings[i];
+		const struct tv_aux_finding *finding = &scan->findings[i];
 
-		table_text(&table, tv_scan_finding_name(finding));
+		table_text(&table, tv_aux_finding_name(finding));
 		table_cell(&table, "%s",
 			   owner_name(name, finding->stream.cpu, finding->stream.tid, scan));
-		table_cell(&table, "0x%llx", finding->pt.offset);
-		if (finding->pt.tsc == TV_PT_NO_TSC)
+		table_cell(&table, "0x%llx", finding->offset);
+		if (finding->stamp == TV_NO_STAMP)
 			table_text(&table, "none");
 		else
-			table_cell(&table, "0x%llx", finding->pt.tsc);
+			table_cell(&table, "0x%llx", finding->stamp);
 	}
 	table_end(&table, stdout, SCAN_INDENT);
 	if (left_out)
 		printf("%*sand %llu more (see --findings)\n", SCAN_INDENT, "", left_out);
 }
 
-static void print_notes(const char *label, const struct tv_scan_notes *notes)
+static void print_notes(const char *label, const struct tv_notes *notes)
 {
 	for (unsigned int i = 0; i < notes->count; i++)
 		scan_print_field(i ? "" : label, notes->note[i].text);

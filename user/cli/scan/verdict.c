@@ -105,7 +105,7 @@ void scan_print_causes(FILE *out, const struct tv_scan *scan)
 	cli_print_sysctl(out, SCAN_INDENT, scan->next_sysctl);
 }
 
-static void print_subjects(FILE *out, const char *label, const struct tv_scan_notes *notes)
+static void print_subjects(FILE *out, const char *label, const struct tv_notes *notes)
 {
 	for (unsigned int i = 0; i < notes->count; i++)
 		fprintf(out, "%s%s", i ? ", " : label, notes->note[i].subject);

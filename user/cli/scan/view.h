@@ -32,21 +32,6 @@ static inline const char *plural(u64 count)
 	return count == 1 ? "" : "s";
 }
 
-static inline const char *scan_format(const struct tv_scan *scan)
-{
-	if (!scan->is_perf)
-		return "raw";
-	if (scan->info.is_directory)
-		return "directory";
-	return scan->info.is_pipe ? "pipe" : "file";
-}
-
-static inline u64 scan_findings_left_out(const struct tv_scan *scan)
-{
-	return scan->total.found[TV_MARK_OVERFLOW] + scan->total.found[TV_MARK_ERROR] -
-	       scan->nr_findings;
-}
-
 /* Returns false if the recording does not identify its CPU. */
 static inline bool scan_cpu(const struct tv_scan *scan, struct tv_cpu_id *id)
 {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * Code that needs libbpf lives in shared objects beside the executable, and is loaded on demand:
- * linking libbpf, libelf and zlib would cost `tracevet cpu` a third of its run time.
+ * Code that needs libbpf lives in shared objects that are loaded on demand: linking libbpf, libelf
+ * and zlib would cost `tracevet cpu` a third of its run time.
  */
 #ifndef TV_BASE_PLUGIN_H
 #define TV_BASE_PLUGIN_H
@@ -10,7 +10,7 @@
 
 #include "lib/base/error.h"
 
-/* The path of @file beside the running executable, where make and make install both put it. */
+/* Where @file is. The programs link beside.c for this, and libtracevet its own api/plugins.c. */
 int tv_plugin_path(char path[static PATH_MAX], const char *file, struct tv_error *err);
 
 /* Loads @file for good and returns its @symbol, or NULL. */

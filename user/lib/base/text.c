@@ -163,7 +163,8 @@ void tv_text_error(const struct tv_text *text, struct tv_error *err, const char 
 	va_list args;
 
 	va_start(args, fmt);
-	vsnprintf(cause.text, sizeof(cause.text), fmt, args);
+	tv_error_vset(&cause, fmt, args);
 	va_end(args);
 	tv_error_set(err, "%s:%u: %s", text->name, text->line, cause.text);
+	err->number = cause.number;
 }

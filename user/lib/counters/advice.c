@@ -12,41 +12,22 @@ struct columns {
 	int legacy_number;
 };
 
-#define KEY(domain, number) ((u64)(domain) << 32 | (number))
 #define COLUMNS(meaning, advice, blame, legacy_number, ...) \
 	((struct columns){ meaning, advice, blame, legacy_number })
-#define TV_CODE(number, name, ...) \
-	case KEY(DOMAIN, number):  \
-		return COLUMNS(__VA_ARGS__, NEITHER, NEW);
 
 /*
- * A switch, because an array of pointers would be relocated each time that any command starts.
- * It also makes a number that is listed twice a compile error.
+ * A switch for each domain, because an array of pointers would be relocated each time that any
+ * command starts. It also makes a number that is listed twice a compile error.
  */
 static struct columns columns_of(enum tv_domain domain, u64 number)
 {
-	switch (KEY(domain, number < TV_CODE_OTHER ? number : TV_CODE_OTHER)) {
-#define DOMAIN TV_DOMAIN_PERF
-#include <tracevet/tables/perf.def>
-#undef DOMAIN
-#define DOMAIN TV_DOMAIN_OPEN
-#include <tracevet/tables/open.def>
-#undef DOMAIN
-#define DOMAIN TV_DOMAIN_PT
-#include <tracevet/tables/pt.def>
-#undef DOMAIN
-#define DOMAIN TV_DOMAIN_IPT
-#include <tracevet/tables/ipt.def>
-#undef DOMAIN
-#define DOMAIN TV_DOMAIN_ITRACE
-#include <tracevet/tables/itrace.def>
-#undef DOMAIN
-#define DOMAIN TV_DOMAIN_CUDA
-#include <tracevet/tables/cuda.def>
-#undef DOMAIN
-	default:
-		return (struct columns){ .legacy_number = TV_NO_CODE };
-	}
+	/* clang-format off */
+#define TV_DOMAIN(id, ...) if (domain == TV_DOMAIN_##id) switch (number) {
+#define TV_CODE(code, name, ...) case code: return COLUMNS(__VA_ARGS__, NEITHER, NEW);
+#define TV_DOMAIN_END default: break; }
+	/* clang-format on */
+#include <tracevet/tables/domains.def>
+	return (struct columns){ .legacy_number = TV_NO_CODE };
 }
 
 const char *tv_code_meaning(enum tv_domain domain, u64 number)

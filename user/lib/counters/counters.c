@@ -8,6 +8,12 @@
 #include "lib/counters/counters.h"
 #include "lib/counters/meaning.h"
 
+const struct tv_label tv_labels[TV_NR_LABELS] = {
+#define TV_LABEL(label, size, ...) { #label, offsetof(struct tv_counter, label), size },
+#include "lib/counters/labels.def"
+#undef TV_LABEL
+};
+
 void tv_counters_free(struct tv_counters *set)
 {
 	free(set->rows);
@@ -62,17 +68,15 @@ static int compare_rows(const void *left, const void *right)
 	const struct tv_counter *a = left, *b = right;
 	int order = (int)a->domain - (int)b->domain;
 
+	if (!order && a->domain == TV_DOMAIN_FOREIGN)
+		order = strcasecmp(a->foreign_domain, b->foreign_domain);
 	if (!order)
 		order = (int)a->code - (int)b->code;
 	if (!order)
 		order = strcmp(a->name, b->name);
-	if (!order)
-		order = strcmp(a->pmu, b->pmu);
-	if (!order)
-		order = strcmp(a->kind, b->kind);
-	if (!order)
-		order = strcmp(a->program, b->program);
-	return order ? order : strcmp(a->function, b->function);
+	tv_for_each_label(label)
+		order = order ?: strcmp(tv_row_label(a, label), tv_row_label(b, label));
+	return order;
 }
 
 void tv_counters_merge(struct tv_counters *set)
@@ -169,6 +173,9 @@ static void subtract_source(struct tv_source *source, const struct tv_source *ol
 int tv_counters_subtract(struct tv_counters *set, const struct tv_counters *earlier,
 			 struct tv_error *err)
 {
+	set->has_restarted = strcasecmp(set->epoch, earlier->epoch) != 0;
+	if (set->has_restarted)
+		return 0;
 	tv_for_each_row(old, earlier) {
 		struct tv_counter *row = tv_counters_find(set, old);
 
@@ -177,8 +184,7 @@ int tv_counters_subtract(struct tv_counters *set, const struct tv_counters *earl
 		if (!row || row->count < old->count)
 			return tv_fail(
 				err, "%s %s fell from %llu to %llu, so that is not the earlier one",
-				tv_domain_name(old->domain), old->name, old->count,
-				row ? row->count : 0);
+				tv_row_domain(old), old->name, old->count, row ? row->count : 0);
 		row->count -= old->count;
 	}
 	for (size_t i = 0; i < set->nr_sources; i++) {
@@ -190,6 +196,24 @@ int tv_counters_subtract(struct tv_counters *set, const struct tv_counters *earl
 	}
 	set->start = earlier->time;
 	return 0;
+}
+
+bool tv_counters_are_alike(const struct tv_counters *a, const struct tv_counters *b)
+{
+	if (strcmp(a->epoch, b->epoch) != 0 || a->nr_rows != b->nr_rows ||
+	    a->nr_sources != b->nr_sources)
+		return false;
+	for (size_t i = 0; i < a->nr_rows; i++) {
+		if (a->rows[i].count != b->rows[i].count)
+			return false;
+	}
+	for (size_t i = 0; i < a->nr_sources; i++) {
+		if (strcmp(a->sources[i].reason, b->sources[i].reason) != 0 ||
+		    a->sources[i].missed != b->sources[i].missed ||
+		    a->sources[i].unfollowed != b->sources[i].unfollowed)
+			return false;
+	}
+	return true;
 }
 
 u64 tv_counters_total(const struct tv_counters *set, enum tv_domain domain, u32 code,

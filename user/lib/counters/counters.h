@@ -10,16 +10,44 @@
 /* A label that does not apply is empty. */
 struct tv_counter {
 	enum tv_domain domain;
+	char foreign_domain[32]; /* its name, for TV_DOMAIN_FOREIGN */
 	u32 code; /* TV_CODE_OTHER too for a name that only a newer producer knows */
 	char name[64];
-	char pmu[TV_PMU_SIZE];
-	char kind[16]; /* of recorder; see tv_kind_name() */
-	char program[TV_PROGRAM_SIZE];
-	char function[96]; /* the call that failed, where `run` knows it */
+#define TV_LABEL(label, size, ...) char label[size];
+#include "lib/counters/labels.def"
+#undef TV_LABEL
 	u64 count;
 	u64 last; /* when it last rose, in Unix seconds; 0 if unknown */
 	u64 ring, aux; /* the bytes in the buffers of the event that raised it then; 0 if unknown */
 };
+
+enum {
+#define TV_LABEL(label, ...) TV_LABEL_##label,
+#include "lib/counters/labels.def"
+#undef TV_LABEL
+	TV_NR_LABELS
+};
+
+struct tv_label {
+	char name[16];
+	u16 offset, size; /* in a struct tv_counter */
+};
+
+extern const struct tv_label tv_labels[TV_NR_LABELS];
+
+#define tv_for_each_label(label)                                                             \
+	for (const struct tv_label *(label) = tv_labels; (label) < tv_labels + TV_NR_LABELS; \
+	     (label)++)
+
+static inline const char *tv_row_label(const struct tv_counter *row, const struct tv_label *label)
+{
+	return (const char *)row + label->offset;
+}
+
+static inline const char *tv_row_domain(const struct tv_counter *row)
+{
+	return row->domain == TV_DOMAIN_FOREIGN ? row->foreign_domain : tv_domain_name(row->domain);
+}
 
 struct tv_source {
 	char name[32];
@@ -39,6 +67,7 @@ struct tv_counters {
 	char producer[16]; /* "module" or "bpf" */
 	u64 start, time; /* the counts cover this span, in Unix seconds */
 	u64 nr_perf_counters; /* that the producer knows, or 0 for those of release 0.1.0 */
+	bool has_restarted; /* since the reading that it was held against, so these are its totals */
 	u64 max_age; /* of a daemon's snapshot, in seconds; else 0 */
 	struct tv_counter *rows;
 	size_t nr_rows, max_rows;
@@ -82,9 +111,19 @@ int tv_counters_fill_zeros(struct tv_counters *set, struct tv_error *err);
 
 int tv_counters_copy(struct tv_counters *to, const struct tv_counters *from, struct tv_error *err);
 
-/* Leaves in @set what was counted after @earlier. Both are merged, and of one epoch. */
+/*
+ * Leaves in @set what was counted after @earlier. Both are merged. In another epoch that is all of
+ * @set, and not all that was lost, so it is marked as having restarted.
+ */
 int tv_counters_subtract(struct tv_counters *set, const struct tv_counters *earlier,
 			 struct tv_error *err);
+
+#define TV_RESTARTED                                                                           \
+	"the counters have restarted in a new epoch: these are its totals, and what was lost " \
+	"before it is unknown"
+
+/* Whether two readings of one producer tell the same, whatever their times. */
+bool tv_counters_are_alike(const struct tv_counters *a, const struct tv_counters *b);
 
 /* The sum of the rows of a code, on one @pmu or, for NULL, on all. */
 u64 tv_counters_total(const struct tv_counters *set, enum tv_domain domain, u32 code,

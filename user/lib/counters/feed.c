@@ -12,20 +12,19 @@ static const struct tv_producer *find_producer(enum tv_feed_flags kind, struct t
 
 int tv_feed_open(struct tv_feed *feed, unsigned int flags, struct tv_error *err)
 {
-	static const enum tv_feed_flags kinds[] = { TV_FEED_MODULE, TV_FEED_BPF, TV_FEED_DAEMON };
 	struct tv_error why;
 
 	*feed = (struct tv_feed){ 0 };
 	err->text[0] = '\0';
-	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
-		if (!(flags & kinds[i]))
+	for (unsigned int kind = 1; kind & TV_FEED_ANY; kind <<= 1) {
+		if (!(flags & kind))
 			continue;
-		feed->kind = kinds[i];
-		feed->producer = find_producer(kinds[i], &why);
+		feed->kind = kind;
+		feed->producer = find_producer(kind, &why);
 		feed->state = feed->producer ? feed->producer->open(flags, &why) : NULL;
 		if (feed->state)
 			return 0;
-		tv_error_set(err, "%s%s%s", err->text, err->text[0] ? "; " : "", why.text);
+		tv_error_add(err, &why);
 	}
 	*feed = (struct tv_feed){ 0 };
 	return -1;

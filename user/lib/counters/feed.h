@@ -8,9 +8,11 @@
 #include "lib/counters/counters.h"
 
 enum tv_feed_flags {
+	/* The producers, in the order in which they are tried. */
 	TV_FEED_MODULE = 1 << 0,
 	TV_FEED_BPF = 1 << 1, /* counts from when it is opened */
 	TV_FEED_DAEMON = 1 << 2, /* tracevetd's snapshot, which has no TV_FEED_JOB */
+	TV_FEED_ANY = TV_FEED_MODULE | TV_FEED_BPF | TV_FEED_DAEMON,
 
 	/* Count the perf and open domains for this process's descendants only, from now on. */
 	TV_FEED_JOB = 1 << 8,
@@ -18,6 +20,8 @@ enum tv_feed_flags {
 	TV_FEED_PROGRAMS = 1 << 9,
 	/* Each reading begins after it was asked for. Only tracevetd has older ones to give. */
 	TV_FEED_FRESH = 1 << 10,
+	/* Closing may leave slow work to a process of its own. */
+	TV_FEED_MAY_FORK = 1 << 11,
 };
 
 typedef void tv_recorder_call(void *context, const struct tv_recorder *recorder);

@@ -66,6 +66,12 @@ static void label(struct sample *s, const char *key, const char *value)
 	s->has_labels = true;
 }
 
+static void row_labels(struct sample *s, const struct tv_counter *row)
+{
+	tv_for_each_label(each)
+		label(s, each->name, tv_row_label(row, each));
+}
+
 static void value(const struct sample *s, u64 number)
 {
 	fprintf(s->out, "%s %llu\n", s->has_labels ? "}" : "", number);
@@ -192,11 +198,11 @@ static bool is_error(const struct tv_counter *row)
 	return !is_measure(row->domain, row->code) && !is_harmless(row);
 }
 
-static void write_total(FILE *out, enum tv_domain domain, const char *name, u64 count)
+static void write_total(FILE *out, const char *domain, const char *name, u64 count)
 {
 	struct sample s = sample(out, "errors_total");
 
-	label(&s, "domain", tv_domain_name(domain));
+	label(&s, "domain", domain);
 	label(&s, "name", name);
 	value(&s, count);
 }
@@ -211,11 +217,12 @@ static void write_totals(FILE *out, const struct tv_counters *set)
 
 		if (is_error(row))
 			total = tv_add_capped(total, row->count);
-		if (next < set->rows + set->nr_rows && next->domain == row->domain &&
+		if (next < set->rows + set->nr_rows &&
+		    !strcasecmp(tv_row_domain(next), tv_row_domain(row)) &&
 		    !strcmp(next->name, row->name))
 			continue;
 		if (total)
-			write_total(out, row->domain, row->name, total);
+			write_total(out, tv_row_domain(row), row->name, total);
 		total = 0;
 	}
 }
@@ -229,17 +236,16 @@ static bool has_errors(const struct tv_counters *set, enum tv_domain domain, u32
 	return false;
 }
 
-/* CUDA's codes would triple the series of a host that may have no GPU, so they get no zeros. */
 static void write_zeros(FILE *out, const struct tv_counters *set)
 {
 	for (enum tv_domain domain = 0; domain < TV_NR_DOMAINS; domain++) {
-		if (domain == TV_DOMAIN_CUDA)
+		if (tv_domain_has(domain, TV_GETS_NO_ZEROS))
 			continue;
 		for (const struct tv_code *code = tv_codes(domain); code->name; code++) {
 			if (tv_counters_watch(set, domain, code->number) &&
 			    !is_measure(domain, code->number) &&
 			    !has_errors(set, domain, code->number))
-				write_total(out, domain, code->name, 0);
+				write_total(out, tv_domain_name(domain), code->name, 0);
 		}
 	}
 }
@@ -267,9 +273,7 @@ static void write_measure_rows(FILE *out, const struct tv_counters *set,
 		if (!row->count || !tv_row_is_in(row, 1U << measure->code))
 			continue;
 		s = sample(out, name);
-		label(&s, "pmu", row->pmu);
-		label(&s, "kind", row->kind);
-		label(&s, "program", row->program);
+		row_labels(&s, row);
 		measured_value(&s, measure, row->count);
 	}
 }
@@ -294,12 +298,9 @@ static void write_row(FILE *out, const char *name, const struct tv_counter *row,
 	if (!number || !row->count)
 		return;
 	s = sample(out, name);
-	label(&s, "domain", tv_domain_name(row->domain));
+	label(&s, "domain", tv_row_domain(row));
 	label(&s, "name", row->name);
-	label(&s, "pmu", row->pmu);
-	label(&s, "kind", row->kind);
-	label(&s, "program", row->program);
-	label(&s, "function", row->function);
+	row_labels(&s, row);
 	label(&s, "blame", tv_code_blame(row->domain, row->code));
 	value(&s, number);
 }

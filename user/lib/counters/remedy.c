@@ -3,6 +3,7 @@
  * Counts do not tell how long the bursts were, as a recording does. So the next size is generous:
  * many times the last, and no less than what is cheap.
  */
+#include <errno.h>
 #include <sys/param.h>
 #include <unistd.h>
 
@@ -110,4 +111,44 @@ struct tv_remedy tv_remedy_for(const struct tv_counters *set, const struct tv_co
 	else if (code != TV_PERF_AUX_OFF_MS || !tv_counters_beside(set, row, TV_PERF_AUX_TRUNCATED))
 		say(&remedy, "%s", tv_meaning_of(row->domain, row->code, row->pmu).advice ?: "");
 	return remedy;
+}
+
+bool tv_row_is_shown(const struct tv_counter *row, enum tv_shown_opens opens)
+{
+	/* perf tries what the kernel may lack, and takes these for an answer. */
+	const bool is_probe = row->code == EINVAL || row->code == ENOENT ||
+			      row->code == EOPNOTSUPP || row->code == E2BIG;
+
+	return row->count && (row->domain != TV_DOMAIN_OPEN || opens >= TV_OPENS_AS_CAUSE ||
+			      (opens == TV_OPENS_REFUSED && !is_probe));
+}
+
+static bool needs_remedy(const struct tv_remedies *remedies, const struct tv_counter *row)
+{
+	if (row->domain == TV_DOMAIN_OPEN)
+		return remedies->opens != TV_OPENS_ALL && tv_row_is_shown(row, remedies->opens);
+	return tv_row_is_finding(row) && !tv_row_is_in(row, remedies->advised);
+}
+
+/* Rows of one code are neighbours, but their labels may call for different advice. */
+bool tv_next_remedy(struct tv_remedies *remedies)
+{
+	const struct tv_counters *set = remedies->set;
+	const struct tv_counter *last = remedies->row;
+
+	for (size_t i = last ? last - set->rows + 1 : 0; i < set->nr_rows; i++) {
+		const struct tv_counter *row = &set->rows[i];
+		struct tv_remedy remedy;
+
+		if (!needs_remedy(remedies, row))
+			continue;
+		remedy = tv_remedy_for(set, row);
+		if (!*remedy.text || (last && !strcmp(last->name, row->name) &&
+				      !strcmp(remedies->remedy.text, remedy.text)))
+			continue;
+		remedies->row = row;
+		remedies->remedy = remedy;
+		return true;
+	}
+	return false;
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include <limits.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 
 #include <tracevet/codes.h>
@@ -50,32 +51,45 @@ static int parse_header(struct tv_counters *set, const struct tv_record *rec, bo
 	return optional_u64(rec, "max_age", &set->max_age, err);
 }
 
-static int parse_row(struct tv_counters *set, const struct tv_record *rec, struct tv_error *err)
+/* A newer producer knows more domains and names than we do, and its rows are kept as they are. */
+static struct tv_counter *add_row(struct tv_counters *set, const char *domain_name,
+				  const char *name, u64 number)
 {
-	const char *domain_name = tv_record_get(rec, "domain");
 	const enum tv_domain domain = tv_domain_by_name(domain_name);
-	struct tv_counter *row;
-	char name[sizeof(row->name)];
-	const struct tv_code *code;
-	u64 number = TV_CODE_OTHER;
+	const struct tv_code *code = tv_code_by_name(domain, name);
+	struct tv_counter *row = tv_counters_add(set, domain, code ? code->number : number);
 
-	if (domain == TV_NR_DOMAINS)
-		return tv_text_fail(rec->text, err, "unknown domain '%.40s'", domain_name);
-	if (tv_record_string(rec, "name", name, sizeof(name), err) ||
-	    optional_u64(rec, "code", &number, err))
-		return -1;
-	code = tv_code_by_name(domain, name);
-	row = tv_counters_add(set, domain, code ? code->number : number);
 	if (!row)
-		return tv_text_fail(rec->text, err, "%m");
-	/* A newer producer knows more names than we do. */
+		return NULL;
 	if (row->code == TV_CODE_OTHER && strcasecmp(name, TV_OTHER) != 0)
 		memcpy(row->name, name, strlen(name) + 1);
+	if (domain == TV_NR_DOMAINS) {
+		row->domain = TV_DOMAIN_FOREIGN;
+		row->code = MIN(number, TV_CODE_OTHER);
+		memcpy(row->foreign_domain, domain_name, strlen(domain_name) + 1);
+	}
+	return row;
+}
 
-	if (optional_string(rec, "pmu", row->pmu, sizeof(row->pmu), err) ||
-	    optional_string(rec, "kind", row->kind, sizeof(row->kind), err) ||
-	    optional_string(rec, "program", row->program, sizeof(row->program), err) ||
-	    tv_record_u64(rec, "count", &row->count, err) ||
+static int parse_row(struct tv_counters *set, const struct tv_record *rec, struct tv_error *err)
+{
+	struct tv_counter *row;
+	char domain[sizeof(row->foreign_domain)], name[sizeof(row->name)];
+	u64 number = TV_CODE_OTHER;
+
+	if (tv_record_string(rec, "domain", domain, sizeof(domain), err) ||
+	    tv_record_string(rec, "name", name, sizeof(name), err) ||
+	    optional_u64(rec, "code", &number, err))
+		return -1;
+	row = add_row(set, domain, name, number);
+	if (!row)
+		return tv_text_fail(rec->text, err, "%m");
+	tv_for_each_label(label) {
+		if (optional_string(rec, label->name, (char *)row + label->offset, label->size,
+				    err))
+			return -1;
+	}
+	if (tv_record_u64(rec, "count", &row->count, err) ||
 	    optional_u64(rec, "ring", &row->ring, err) || optional_u64(rec, "aux", &row->aux, err))
 		return -1;
 	return optional_u64(rec, "last", &row->last, err);
@@ -184,6 +198,12 @@ int tv_snapshot_load(struct tv_counters *set, const char *path, enum tv_snapshot
 	return ret;
 }
 
+void tv_snapshot_save(FILE *out, const struct tv_counters *set, enum tv_snapshot_file file)
+{
+	tv_snapshot_write(out, set, file, 0);
+	tv_snapshot_write(out, set, TV_FILE_SOURCES, 0);
+}
+
 static void write_value(FILE *out, const char *key, const char *text)
 {
 	char quoted[TV_QUOTED_SIZE(sizeof(((struct tv_source *)NULL)->reason))];
@@ -205,13 +225,14 @@ static void write_number(FILE *out, const char *key, u64 number)
 
 static void write_row(FILE *out, const struct tv_counter *row)
 {
-	fprintf(out, "domain=%s", tv_domain_name(row->domain));
+	char quoted[TV_QUOTED_SIZE(sizeof(row->foreign_domain))];
+
+	fprintf(out, "domain=%s", tv_quote(quoted, tv_row_domain(row)));
 	write_value(out, "name", row->name);
 	if (tv_code_is_public(row->domain, row->code))
 		fprintf(out, " code=%u", row->code);
-	write_label(out, "pmu", row->pmu);
-	write_label(out, "kind", row->kind);
-	write_label(out, "program", row->program);
+	tv_for_each_label(label)
+		write_label(out, label->name, tv_row_label(row, label));
 	fprintf(out, " count=%llu", row->count);
 	write_number(out, "last", row->last);
 	write_number(out, "ring", row->ring);

@@ -46,4 +46,7 @@ int tv_snapshot_load(struct tv_counters *set, const char *path, enum tv_snapshot
 void tv_snapshot_write(FILE *out, const struct tv_counters *set, enum tv_snapshot_file file,
 		       unsigned int max_age);
 
+/* Writes the rows and the sources, for tv_snapshot_load(). */
+void tv_snapshot_save(FILE *out, const struct tv_counters *set, enum tv_snapshot_file file);
+
 #endif

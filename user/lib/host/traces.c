@@ -8,13 +8,13 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "lib/aux/pt/stream.h"
 #include "lib/base/clock.h"
 #include "lib/base/sysfs.h"
 #include "lib/cpu/cpus.h"
 #include "lib/cpu/mask.h"
 #include "lib/host/memory.h"
 #include "lib/host/trials.h"
-#include "lib/pt/stream.h"
 
 #define SMALL_AUX (256 << 10)
 #define SPE_PERIOD 4096 /* operations; no implementation's minimum is higher */

@@ -12,7 +12,7 @@
 #include "lib/base/clock.h"
 #include "lib/base/sysfs.h"
 #include "lib/job/output.h"
-#include "lib/perfdata/command.h"
+#include "lib/perfdata/cmdline.h"
 
 #define PERF_EVENT "anon_inode:[perf_event]"
 #define DELETED " (deleted)"

@@ -23,12 +23,16 @@ int tv_recorders_open(struct tv_recorders *recorders, const struct tv_feed *feed
 		      struct timespec began, struct tv_error *err)
 {
 	*recorders = (struct tv_recorders){ .events = epoll_create1(EPOLL_CLOEXEC) };
-	if (recorders->events < 0 ||
-	    wake_on(recorders, feed->producer->recorders_fd(feed->state), NULL))
-		return tv_fail(err, "cannot listen for recorders: %m");
-	recorders->feed = feed;
-	recorders->began = began;
-	return 0;
+	if (recorders->events >= 0 &&
+	    !wake_on(recorders, feed->producer->recorders_fd(feed->state), NULL)) {
+		recorders->feed = feed;
+		recorders->began = began;
+		return 0;
+	}
+	tv_error_set(err, "cannot listen for recorders: %m");
+	if (recorders->events >= 0)
+		close(recorders->events);
+	return -1;
 }
 
 static void mark_ended(const struct tv_recorders *recorders, struct tv_job_recorder *recorder)
@@ -145,4 +149,16 @@ void tv_recorder_free(struct tv_job_recorder *recorder)
 {
 	tv_outputs_close(&recorder->outputs);
 	free(recorder);
+}
+
+void tv_recorders_close(struct tv_recorders *recorders)
+{
+	for (struct tv_job_recorder *each = recorders->living; each; each = each->next)
+		mark_ended(recorders, each);
+	retire_ended(recorders);
+	for (struct tv_job_recorder *each; (each = tv_recorders_next(recorders));)
+		tv_recorder_free(each);
+	if (recorders->feed)
+		close(recorders->events);
+	recorders->feed = NULL;
 }

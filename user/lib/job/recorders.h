@@ -40,4 +40,7 @@ void tv_recorders_end(struct tv_recorders *recorders);
 struct tv_job_recorder *tv_recorders_next(struct tv_recorders *recorders);
 void tv_recorder_free(struct tv_job_recorder *recorder);
 
+/* Drops those that are left. */
+void tv_recorders_close(struct tv_recorders *recorders);
+
 #endif

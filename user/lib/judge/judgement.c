@@ -64,8 +64,8 @@ static void judge_error(struct tv_judgement *judgement, const struct tv_counter 
 	if (row->domain == TV_DOMAIN_CUDA && tv_ignores_cuda(&judgement->tolerance, row->code))
 		judgement->has_tolerated = true;
 	else
-		tv_judge_note(&judgement->finding, "there were errors (%s %s)",
-			      tv_domain_name(row->domain), row->name);
+		tv_judge_note(&judgement->finding, "there were errors (%s %s)", tv_row_domain(row),
+			      row->name);
 }
 
 static void judge_rows(struct tv_judgement *judgement, const struct tv_counters *set,
@@ -87,23 +87,29 @@ static void judge_rows(struct tv_judgement *judgement, const struct tv_counters 
 	tv_judge_causes(judgement, &causes, NULL);
 }
 
-/* Nothing that counts against a job can hide behind a source whose findings are all ignored. */
-static bool is_needed(const struct tv_source *source, const struct tv_tolerance *tolerance)
+static bool all_findings_are_ignored(enum tv_source_id id, const struct tv_tolerance *tolerance)
 {
-	enum tv_source_id id = 0;
-
-	while (id < TV_NR_SOURCES && strcasecmp(source->name, tv_source_name(id)) != 0)
-		id++;
-	if (source->is_aside || id == TV_SOURCE_OPEN || id == TV_SOURCE_REPORT)
-		return false;
 	for (u32 code = 0; code < TV_NR_STORED_COUNTERS; code++) {
 		const enum tv_cause_kind kind = tv_loss_kind(TV_DOMAIN_PERF, code);
 
 		if (tv_source_of(TV_DOMAIN_PERF, code) == id && kind != TV_NR_CAUSE_KINDS &&
 		    !(tolerance->ignored_kinds >> kind & 1))
-			return true;
+			return false;
 	}
-	return id == TV_NR_SOURCES;
+	return true;
+}
+
+/* Whether something that counts against a job could hide behind it. Behind an unknown one, it can. */
+static bool is_needed(const struct tv_source *source, const struct tv_tolerance *tolerance)
+{
+	if (source->is_aside)
+		return false;
+#define TV_SOURCE(id, id_name, needed)          \
+	if (!strcasecmp(source->name, id_name)) \
+		return (needed) && !all_findings_are_ignored(TV_SOURCE_##id, tolerance);
+#include <tracevet/tables/sources.def>
+#undef TV_SOURCE
+	return true;
 }
 
 static void judge_sources(struct tv_judgement *judgement, const struct tv_counters *set)
@@ -125,6 +131,8 @@ static void judge_sources(struct tv_judgement *judgement, const struct tv_counte
 void tv_judge_counters(struct tv_judgement *judgement, const struct tv_counters *set,
 		       tv_counter_mask accounted)
 {
+	if (set->has_restarted)
+		tv_judge_note(&judgement->failure, TV_RESTARTED);
 	judge_rows(judgement, set, accounted);
 	judge_sources(judgement, set);
 }

@@ -7,7 +7,7 @@
 #define TV_JUDGE_JUDGEMENT_H
 
 #include "lib/counters/counters.h"
-#include "lib/scan/verdict.h"
+#include "lib/judge/verdict.h"
 
 /* These are the exit statuses. */
 enum tv_outcome {

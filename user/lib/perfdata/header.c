@@ -76,16 +76,48 @@ static void read_feature_bits(struct tv_perf_reader *reader, const struct tv_byt
 	reader->info->is_directory = has_feature(reader, TV_FEATURE_DIR_FORMAT);
 }
 
-/*
- * Each entry is an attr and the section of its ids. A pipe shows only what lies before the records,
- * and without events they are counted all the same.
- */
+/* A pipe shows only what lies before the records, and has to keep all of that in view. */
+static struct tv_bytes view_early(struct tv_perf_reader *reader, u64 offset, u64 size)
+{
+	struct tv_bytes known;
+
+	if (reader->in->has_size)
+		return view(reader, offset, MIN(size, TV_INPUT_MAX_VIEW));
+	known = view(reader, 0, reader->next);
+	return tv_slice(&known, offset, size);
+}
+
+/* An entry is an attr and the section of its ids. Returns false if it is out of view. */
+static bool read_event(struct tv_perf_reader *reader, u64 offset, u64 entry_size)
+{
+	const struct tv_bytes entry = view_early(reader, offset, entry_size);
+	const size_t attr_size = entry_size - SECTION_SIZE;
+	const u64 ids_at = tv_get64(&entry, attr_size), ids_size = tv_get64(&entry, attr_size + 8);
+	struct tv_perf_events *events = &reader->info->events;
+	struct tv_bytes part = tv_slice(&entry, 0, attr_size);
+	struct tv_perf_layout layout;
+
+	if (entry.size < entry_size)
+		return false;
+	layout = tv_perf_add_event(events, &part);
+	part = view_early(reader, ids_at, MIN(ids_size, tv_perf_ids_wanted(events)));
+	tv_perf_add_ids(events, &layout, &part);
+	extend(reader, ids_at, ids_size);
+	return true;
+}
+
+static bool ends_before(struct tv_perf_reader *reader, u64 offset, u64 size)
+{
+	const struct tv_input *in = reader->in;
+
+	if (in->has_size)
+		return offset > in->size || size > in->size - offset;
+	return view_early(reader, offset, size).size < size && in->at_end && !in->start;
+}
+
+/* Without events, the records are counted all the same. */
 static void read_events(struct tv_perf_reader *reader, u64 offset, u64 size, u64 entry_size)
 {
-	const struct tv_bytes known = view(reader, 0, reader->in->whole ? ~0ULL : reader->next);
-	const struct tv_bytes entries = tv_slice(&known, offset, size);
-	struct tv_perf_events *events = &reader->info->events;
-
 	if (!size)
 		return;
 	extend(reader, offset, size);
@@ -95,20 +127,13 @@ static void read_events(struct tv_perf_reader *reader, u64 offset, u64 size, u64
 				entry_size);
 		return;
 	}
-	if (entries.size < size && reader->in->at_end && !reader->in->start) {
-		tv_perf_damaged(reader, reader->in->end, "the file ends before its events do");
+	if (ends_before(reader, offset, size)) {
+		tv_perf_damaged(reader, tv_input_size(reader->in),
+				"the file ends before its events do");
 		return;
 	}
-	for (size_t at = 0; tv_bytes_hold(&entries, at, entry_size); at += entry_size) {
-		const size_t ids_at = at + entry_size - SECTION_SIZE;
-		const struct tv_bytes attr = tv_slice(&entries, at, entry_size - SECTION_SIZE);
-		const struct tv_bytes ids = tv_slice(&known, tv_get64(&entries, ids_at),
-						     tv_get64(&entries, ids_at + 8));
-		const struct tv_perf_layout layout = tv_perf_add_event(events, &attr);
-
-		tv_perf_add_ids(events, &layout, &ids);
-		extend(reader, tv_get64(&entries, ids_at), tv_get64(&entries, ids_at + 8));
-	}
+	for (u64 at = 0; at < size && read_event(reader, offset + at, entry_size);)
+		at += entry_size;
 }
 
 static void read_file_header(struct tv_perf_reader *reader, const struct tv_bytes *header)

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-#include <dlfcn.h>
 #include <stdlib.h>
 #include <sys/param.h>
 #include <zstd.h>
@@ -20,49 +19,22 @@ struct tv_perf_inflater {
 	u8 buffer[TV_INFLATE_MAX_VIEW];
 };
 
-/* Few recordings are compressed, and linking libzstd would slow the start of every command. */
-static struct {
-	typeof(ZSTD_createDStream) *createDStream;
-	typeof(ZSTD_freeDStream) *freeDStream;
-	typeof(ZSTD_decompressStream) *decompressStream;
-	typeof(ZSTD_isError) *isError;
-	typeof(ZSTD_getErrorName) *getErrorName;
-} libzstd;
-
-static int load_libzstd(struct tv_error *err)
+struct tv_perf_inflater *tv_perf_inflater_new(void)
 {
-	void *const library = dlopen("libzstd.so.1", RTLD_NOW);
+	struct tv_perf_inflater *inflater = calloc(1, sizeof(*inflater));
 
-	if (!library)
-		return tv_fail(err, "%s", dlerror());
-	libzstd.createDStream = dlsym(library, "ZSTD_createDStream");
-	libzstd.freeDStream = dlsym(library, "ZSTD_freeDStream");
-	libzstd.decompressStream = dlsym(library, "ZSTD_decompressStream");
-	libzstd.isError = dlsym(library, "ZSTD_isError");
-	libzstd.getErrorName = dlsym(library, "ZSTD_getErrorName");
-	return 0;
-}
-
-struct tv_perf_inflater *tv_perf_inflater_new(struct tv_error *err)
-{
-	struct tv_perf_inflater *inflater;
-
-	if (load_libzstd(err))
-		return NULL;
-	inflater = calloc(1, sizeof(*inflater));
 	if (inflater)
-		inflater->zstd = libzstd.createDStream();
+		inflater->zstd = ZSTD_createDStream();
 	if (inflater && inflater->zstd)
 		return inflater;
 	free(inflater);
-	tv_error_set(err, "out of memory");
 	return NULL;
 }
 
 void tv_perf_inflater_free(struct tv_perf_inflater *inflater)
 {
 	if (inflater)
-		libzstd.freeDStream(inflater->zstd);
+		ZSTD_freeDStream(inflater->zstd);
 	free(inflater);
 }
 
@@ -81,11 +53,11 @@ size_t tv_perf_inflate(struct tv_perf_inflater *inflater, size_t size, const u8 
 
 		if (inflater->start)
 			memmove(inflater->buffer, inflater->buffer + inflater->start, out.pos);
-		result = libzstd.decompressStream(inflater->zstd, &out, &inflater->in);
+		result = ZSTD_decompressStream(inflater->zstd, &out, &inflater->in);
 		inflater->start = 0;
 		inflater->end = out.pos;
-		if (libzstd.isError(result))
-			inflater->fault = libzstd.getErrorName(result);
+		if (ZSTD_isError(result))
+			inflater->fault = ZSTD_getErrorName(result);
 		/* With room left in the output, zstd is holding nothing back. */
 		if (inflater->in.pos == inflater->in.size && out.pos < out.size)
 			inflater->in.src = NULL;

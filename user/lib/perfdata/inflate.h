@@ -3,11 +3,12 @@
 #ifndef TV_PERFDATA_INFLATE_H
 #define TV_PERFDATA_INFLATE_H
 
-#include "lib/base/error.h"
+#include <tracevet/types.h>
 
 struct tv_perf_inflater;
 
-struct tv_perf_inflater *tv_perf_inflater_new(struct tv_error *err);
+/* Returns NULL without memory. */
+struct tv_perf_inflater *tv_perf_inflater_new(void);
 void tv_perf_inflater_free(struct tv_perf_inflater *inflater);
 
 /* The @bytes must stay until tv_perf_inflate() falls short. */

@@ -11,7 +11,7 @@
 #define TV_PERFDATA_PERFDATA_H
 
 #include "lib/base/cache.h"
-#include "lib/perfdata/events.h"
+#include "lib/perfdata/attrs.h"
 #include "lib/perfdata/input.h"
 
 /* The records that perf adds to the kernel's. */

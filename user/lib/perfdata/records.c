@@ -177,9 +177,9 @@ static int take_compressed(struct tv_perf_reader *reader, const struct tv_perf_r
 
 	reader->info->compressed = true;
 	if (!reader->inflater)
-		reader->inflater = tv_perf_inflater_new(err);
+		reader->inflater = tv_perf_inflater_new();
 	if (!reader->inflater)
-		return tv_fail(err, "cannot unpack %s: %s", reader->in->name, err->text);
+		return tv_fail(err, "cannot unpack %s: %m", reader->in->name);
 	if (data.size < size)
 		tv_perf_damaged(reader, record->offset,
 				"a record of %zu bytes claims %llu of compressed data", bytes->size,

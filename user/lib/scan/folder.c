@@ -13,12 +13,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "lib/aux/formats.h"
 #include "lib/perfdata/perfdata.h"
-#include "lib/pt/packet.h"
 #include "lib/scan/folder.h"
 #include "lib/scan/sniff.h"
 
-#define LOOK_SIZE (64 << 10) /* raw Intel PT has a PSB by then */
+#define LOOK_SIZE (64 << 10) /* a raw trace has a sync point by then */
 
 /* perf record writes nothing else there. */
 static bool is_recording_directory(const char *path)
@@ -81,7 +81,7 @@ static bool looks_like_recording(const FTSENT *file, const u8 *start, size_t siz
 	/* PyTorch's models are .pt files too. */
 	if (tv_sniff_container(start, size))
 		return !matches("*.pt", name) && has_recording_name(name);
-	return has_recording_name(name) || memmem(start, size, tv_pt_psb, TV_PT_PSB_SIZE);
+	return has_recording_name(name) || tv_aux_raw_format()->decoder->recognise(start, size);
 }
 
 /* What cannot be read may be one, and its scan will give the reason. */

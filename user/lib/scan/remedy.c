@@ -14,7 +14,7 @@
 
 #include "lib/base/append.h"
 #include "lib/counters/buffers.h"
-#include "lib/perfdata/command.h"
+#include "lib/perfdata/cmdline.h"
 #include "lib/scan/scanner.h"
 
 #define CHEAP_AUX (2 * MIB)
@@ -273,7 +273,7 @@ void tv_scanner_advise(struct tv_scanner *scanner)
 	struct tv_scan *scan = scanner->scan;
 	struct remedy remedy = { .scanner = scanner };
 
-	if (scan->verdict < TV_LOSSY)
+	if (scan->verdict < TV_LOSSY || !scan->is_perf)
 		return;
 	find_sizes(&remedy);
 	tv_for_each_cause(cause, &scan->causes) {

@@ -132,11 +132,12 @@ static void keep_row(void *row __attribute__((unused)))
 void tv_scanner_sum_up(struct tv_scanner *scanner)
 {
 	struct tv_scan *scan = scanner->scan;
-	const bool comparable = !(scan->has_pt && scan->snapshot) && !scanner->aux_sizes_unknown &&
+	const bool comparable = !(scan->snapshot && tv_scan_format(scan)->snapshots_overlap) &&
+				!scanner->aux_sizes_unknown &&
 				!scan->info.simpleperf.has_branch_lists;
 	const bool by_cpu = aux_is_by_cpu(scan);
 
-	tv_scanner_tally_end(scanner);
+	tv_scanner_count_end(scanner);
 	count_lost_records_once(scanner);
 	tdestroy(scanner->thread_rows, keep_row);
 	if (scan->nr_rows)
@@ -154,6 +155,24 @@ void tv_scanner_sum_up(struct tv_scanner *scanner)
 	scan->by_time = tv_scanner_by_time(scanner);
 	scan->first = scan->by_time ? scanner->times.first : 0;
 	scan->last = scan->by_time ? scanner->times.last : scan->size;
+}
+
+char tv_mark_letter(enum tv_mark mark)
+{
+	/* All errors in a trace share a letter, so any one of them will do. */
+	static const u8 causes[TV_NR_MARKS] = {
+		[TV_MARK_ERROR] = TV_CAUSE_BAD_PACKET,
+		[TV_MARK_OVERFLOW] = TV_CAUSE_OVERFLOW,
+		[TV_MARK_TRUNCATED] = TV_CAUSE_TRUNCATED,
+		[TV_MARK_LOST_RECORDS] = TV_CAUSE_LOST_RECORDS,
+		[TV_MARK_LOST_SAMPLES] = TV_CAUSE_LOST_SAMPLES,
+		[TV_MARK_PARTIAL] = TV_CAUSE_PARTIAL,
+		[TV_MARK_COLLISION] = TV_CAUSE_COLLISION,
+		[TV_MARK_THROTTLE] = TV_CAUSE_THROTTLE,
+		[TV_MARK_ITRACE] = TV_CAUSE_ITRACE,
+	};
+
+	return tv_cause_letter(causes[mark]);
 }
 
 void tv_scan_strip(const struct tv_scan *scan, const struct tv_scan_row *row, u16 *cells,

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Tells what kind of recording an input is, and reads it through. */
 #include <dirent.h>
+#include <errno.h>
 #include <libgen.h>
 #include <limits.h>
 #include <sched.h>
@@ -9,8 +10,8 @@
 #include <sys/param.h>
 #include <sys/stat.h>
 
-#include "lib/scan/scanner.h"
 #include "lib/scan/sniff.h"
+#include "lib/scan/traces.h"
 
 #define DEFAULT_MAX_THREADS 8 /* by then, memory is the limit */
 #define DEFAULT_FINDINGS 10
@@ -29,7 +30,7 @@ static unsigned int default_threads(void)
 struct tv_scan_options tv_scan_defaults(void)
 {
 	return (struct tv_scan_options){
-		.isa = tv_pt_best_isa(),
+		.isa = tv_best_isa(),
 		.nr_threads = default_threads(),
 		.max_findings = DEFAULT_FINDINGS,
 	};
@@ -37,14 +38,30 @@ struct tv_scan_options tv_scan_defaults(void)
 
 void tv_scanner_progress(struct tv_scanner *scanner, u64 offset)
 {
-	const struct tv_scan_options *options = scanner->options;
+	const struct tv_scan_options *options = &scanner->options;
 	struct tv_input *in = scanner->in;
 
 	scanner->next_progress = offset + PROGRESS_STEP;
 	tv_input_release(in, offset);
 	if (options->progress)
 		options->progress(options->context, scanner->base + offset,
-				  in->whole && !scanner->base ? in->end : 0);
+				  in->has_size && !scanner->base ? in->size : 0);
+}
+
+static int take_record(struct tv_scanner *scanner, struct tv_perf_reader *reader,
+		       const struct tv_perf_record *record)
+{
+	const struct tv_bytes *bytes = &record->bytes;
+
+	if (record->type == PERF_RECORD_SAMPLE)
+		tv_scanner_count_samples(scanner, reader, bytes);
+	else if (record->type == TV_RECORD_AUXTRACE)
+		return tv_scanner_add_trace(scanner, record);
+	else if (record->type == TV_RECORD_AUXTRACE_INFO)
+		return tv_scanner_set_format(scanner, tv_aux_format_of(tv_get32(bytes, 8)), bytes);
+	else
+		tv_scanner_count_record(scanner, record);
+	return 0;
 }
 
 static int scan_records(struct tv_scanner *scanner, struct tv_perf_reader *reader)
@@ -53,17 +70,9 @@ static int scan_records(struct tv_scanner *scanner, struct tv_perf_reader *reade
 	int ret;
 
 	while ((ret = tv_perf_next(reader, &record, scanner->err)) > 0) {
-		if (record.type == PERF_RECORD_SAMPLE) {
-			tv_scanner_tally_samples(scanner, reader, &record.bytes);
-		} else if (record.type == TV_RECORD_AUXTRACE) {
-			ret = tv_scanner_add_trace(scanner, &record);
-			if (ret)
-				break;
-		} else if (record.type == TV_RECORD_AUXTRACE_INFO) {
-			tv_scanner_describe_trace(scanner, &record.bytes);
-		} else {
-			tv_scanner_tally(scanner, &record);
-		}
+		ret = take_record(scanner, reader, &record);
+		if (ret)
+			break;
 		tv_scanner_reach(scanner, record.offset);
 	}
 	tv_perf_end(reader);
@@ -102,7 +111,7 @@ static int scan_input(struct tv_scanner *scanner, const char *part)
 		tv_perf_begin(&reader, scanner->in, &scan->info);
 	ret = scan->is_perf ? scan_records(scanner, &reader) : scan_raw(scanner, start, size);
 	tv_scanner_flush_traces(scanner);
-	scanner->base = scan->size += scanner->in->end;
+	scanner->base = scan->size += tv_input_size(scanner->in);
 	return ret;
 }
 
@@ -111,7 +120,7 @@ static int scan_file(struct tv_scanner *scanner, const char *path, const char *p
 	struct tv_input in;
 	int ret;
 
-	if (tv_input_open(&in, path, scanner->err))
+	if (tv_input_open(&in, path, scanner->options.map, scanner->err))
 		return -1;
 	scanner->in = &in;
 	ret = scan_input(scanner, part);
@@ -174,58 +183,87 @@ static int scan_path(struct tv_scanner *scanner, const char *path)
 	return scan_parts(scanner, is_dir ? path : dirname(copy));
 }
 
-static void begin(struct tv_scanner *scanner, struct tv_scan *scan,
-		  const struct tv_scan_options *options, struct tv_error *err)
+struct tv_scanner *tv_scanner_new(struct tv_scan *scan, const char *name,
+				  const struct tv_scan_options *options, struct tv_error *err)
 {
+	struct tv_scanner *scanner = calloc(1, sizeof(*scanner));
+
 	*scan = (struct tv_scan){};
-	*scanner = (struct tv_scanner){
-		.scan = scan, .options = options, .err = err, .times.first = ~0ULL, .aux_pmu = ""
-	};
+	if (!scanner) {
+		tv_error_set(err, "%s: %m", name);
+		return NULL;
+	}
+	scanner->scan = scan;
+	scanner->name = name;
+	scanner->options = *options;
+	scanner->err = err;
+	scanner->times.first = ~0ULL;
+	scanner->aux_pmu = "";
+	return scanner;
 }
 
-static int finish(struct tv_scanner *scanner, const char *name, int ret)
+/* Whoever pushes bytes says what they are, but a file with no header could be anything. */
+static int check_result(const struct tv_scanner *scanner)
+{
+	const struct tv_scan *scan = scanner->scan;
+
+	if (scanner->out_of_memory)
+		return tv_fail_as(scanner->err, ENOMEM, "%s: out of memory", scanner->name);
+	if (scan->is_perf || scanner->is_pushed || scan->trace.has_sync)
+		return 0;
+	return tv_fail(
+		scanner->err,
+		"%s is no trace: it has no perf.data header, and no %s sync point (%s) in %llu bytes",
+		scanner->name, scan->aux_format->name, scan->decoder->sync_name, scan->trace.bytes);
+}
+
+int tv_scanner_finish(struct tv_scanner *scanner, int ret)
 {
 	struct tv_scan *scan = scanner->scan;
 
 	tv_scanner_end_traces(scanner);
 	tv_scanner_sum_up(scanner);
 	tv_scanner_check_ending(scanner);
-	tv_scanner_judge(scanner);
+	tv_scanner_find_causes(scanner);
 	tv_scanner_make_notes(scanner);
 	tv_scanner_advise(scanner);
 	tv_perf_events_free(&scan->info.events);
-	if (!ret && scanner->out_of_memory)
-		ret = tv_fail(scanner->err, "%s: out of memory", name);
-	if (!ret && !scan->is_perf && !scan->pt.packets[TV_PT(PSB)])
-		ret = tv_fail(
-			scanner->err,
-			"%s is no trace: it has no perf.data header, and no Intel PT sync point (PSB) in %llu bytes",
-			name, scan->pt.bytes);
+	ret = ret ?: check_result(scanner);
 	if (ret)
 		tv_scan_free(scan);
+	free(scanner);
 	return ret;
 }
 
 int tv_scan_path(struct tv_scan *scan, const char *path, const struct tv_scan_options *options,
 		 struct tv_error *err)
 {
-	struct tv_scanner scanner;
+	struct tv_scanner *scanner =
+		tv_scanner_new(scan, strcmp(path, "-") ? path : "standard input", options, err);
 
-	begin(&scanner, scan, options, err);
-	return finish(&scanner, strcmp(path, "-") ? path : "standard input",
-		      scan_path(&scanner, path));
+	return scanner ? tv_scanner_finish(scanner, scan_path(scanner, path)) : -1;
 }
 
 int tv_scan_memory(struct tv_scan *scan, const u8 *bytes, size_t size,
 		   const struct tv_scan_options *options, struct tv_error *err)
 {
-	struct tv_scanner scanner;
+	struct tv_scanner *scanner = tv_scanner_new(scan, "the input", options, err);
 	struct tv_input in;
 
-	begin(&scanner, scan, options, err);
-	tv_input_borrow(&in, "the input", bytes, size);
-	scanner.in = &in;
-	return finish(&scanner, in.name, scan_input(&scanner, NULL));
+	if (!scanner)
+		return -1;
+	tv_input_borrow(&in, scanner->name, bytes, size);
+	scanner->in = &in;
+	return tv_scanner_finish(scanner, scan_input(scanner, NULL));
+}
+
+const char *tv_scan_container(const struct tv_scan *scan)
+{
+	if (!scan->is_perf)
+		return "raw";
+	if (scan->info.is_directory)
+		return "directory";
+	return scan->info.is_pipe ? "pipe" : "file";
 }
 
 void tv_scan_free(struct tv_scan *scan)

@@ -1,15 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* Is this recording whole? Scans raw Intel PT, or perf.data with any PT in it. */
+/* Is this recording whole? Scans perf.data with any hardware trace in it, or a raw trace. */
 #ifndef TV_SCAN_SCAN_H
 #define TV_SCAN_SCAN_H
 
 #include <tracevet/counters.h>
 
+#include "lib/aux/formats.h"
 #include "lib/counters/buffers.h"
 #include "lib/perfdata/perfdata.h"
-#include "lib/pt/lanes.h"
 #include "lib/scan/timeline.h"
-#include "lib/scan/verdict.h"
 
 /* The bits of a timeline, from the gravest. */
 enum tv_mark {
@@ -56,47 +55,24 @@ struct tv_scan_row {
 	u64 first_offset, last_offset;
 };
 
-/* One AUX buffer's trace, or all of a raw file. */
-struct tv_scan_stream {
-	u32 index;
-	s32 cpu, tid;
-};
-
-struct tv_scan_finding {
-	struct tv_scan_stream stream;
-	struct tv_pt_finding pt;
-};
-
-#define TV_MAX_NOTES 12
-
-/* What a verdict leaves unsaid: a few words, and a sentence. */
-struct tv_scan_notes {
-	struct {
-		const char *subject;
-		char text[256];
-	} note[TV_MAX_NOTES];
-	unsigned int count;
-};
-
 struct tv_scan {
 	enum tv_verdict verdict;
 	struct tv_causes causes;
 	double loss; /* the share that was lost, or TV_SHARE_UNKNOWN */
-	struct tv_scan_notes unchecked, warnings;
+	struct tv_notes unchecked, warnings;
 	char *next_command; /* what to run for a whole recording, or NULL */
 	char next_sysctl[TV_SYSCTL_SIZE]; /* what lets an ordinary user map those rings, or empty */
 
 	u64 size;
-	bool is_perf; /* else it is raw PT */
+	bool is_perf; /* else it is a raw trace */
 	struct tv_perf_info info;
 	struct tv_scan_counts total;
 	u64 filtered_samples; /* dropped on purpose by BPF */
 
-	const char *aux_format; /* "Intel PT", "Arm SPE", ..., or NULL if there is no such trace */
-	bool has_pt; /* and it was decoded */
+	const struct tv_aux_format *aux_format; /* NULL if there is no hardware trace */
+	const struct tv_decoder *decoder; /* NULL unless it was decoded */
 	bool snapshot;
-	unsigned int nr_streams;
-	struct tv_pt_counts pt;
+	struct tv_aux_result trace; /* without a decoder, only the streams, one for each buffer */
 
 	/* The ends of the rows' timelines, in nanoseconds or else in bytes of the recording. */
 	bool by_time;
@@ -104,26 +80,24 @@ struct tv_scan {
 	struct tv_scan_row **rows; /* CPUs in order, then threads, then the rest */
 	size_t nr_rows;
 
-	struct tv_scan_finding *findings; /* by stream and offset */
+	struct tv_aux_finding *findings; /* by stream and offset */
 	size_t nr_findings;
 };
 
-/* Each callback may be NULL. */
+/* All zeros is a scan in scalar code on one thread, which locates no findings. */
 struct tv_scan_options {
-	enum tv_pt_isa isa;
+	enum tv_isa isa;
 	unsigned int nr_threads;
 	size_t max_findings;
 
+	/* Each of these may be NULL. */
+	struct tv_file_map *map; /* lets files be mapped; see input.h */
+	struct tv_listing *listing; /* gets the packets, in the order of the file */
+	void (*progress)(void *context, u64 done, u64 size); /* @size is 0 for a pipe */
 	void *context;
-	/* @size is 0 for a pipe. */
-	void (*progress)(void *context, u64 done, u64 size);
-	/* These come in the order of the file. @last_ip is the stream's, for tv_pt_format(). */
-	void (*packet)(void *context, const struct tv_scan_stream *stream,
-		       const struct tv_pt_packet *packet, u64 offset, u64 *last_ip);
-	void (*error)(void *context, const struct tv_scan_finding *error);
 };
 
-/* The fastest code and the threads that this host has, and no callbacks. */
+/* The fastest code and the threads that this host has. */
 struct tv_scan_options tv_scan_defaults(void);
 
 /*
@@ -140,7 +114,21 @@ void tv_scan_free(struct tv_scan *scan);
 void tv_scan_strip(const struct tv_scan *scan, const struct tv_scan_row *row, u16 *cells,
 		   unsigned int nr_cells);
 
-/* "overflow", or the name of the error's cause. */
-const char *tv_scan_finding_name(const struct tv_scan_finding *finding);
+/* The format, or "unknown" where the recording names none. */
+static inline const struct tv_aux_format *tv_scan_format(const struct tv_scan *scan)
+{
+	return scan->aux_format ?: tv_aux_format_of(0);
+}
+
+char tv_mark_letter(enum tv_mark mark);
+
+/* The findings in the trace itself, whether or not they were located. */
+static inline u64 tv_scan_all_findings(const struct tv_scan *scan)
+{
+	return scan->total.found[TV_MARK_OVERFLOW] + scan->total.found[TV_MARK_ERROR];
+}
+
+/* "file", "pipe" or "directory" for perf.data, and else "raw". */
+const char *tv_scan_container(const struct tv_scan *scan);
 
 #endif

@@ -8,7 +8,7 @@
 #define TV_SNIFF_SIZE 512
 
 /*
- * For a file that may have a PSB somewhere inside it and is still no trace, says what it is and what
+ * For a file that may have a sync point somewhere inside it and is still no trace, says what it is and what
  * to do. Returns NULL for any other.
  */
 const char *tv_sniff_container(const u8 *start, size_t size);
