@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 #
-#   make            the user programs, in build/
+#   make            the user programs and libtracevet, in build/
 #   make module     build/kmod/tracevet.ko, for the running kernel or KDIR=...
 #   make demo       provoke real loss in a guest and show it
 #   make test       the tests, on the host and on six guest kernels
@@ -18,9 +18,13 @@ O ?= build
 ifeq ($(origin CC),default)
 CC := $(CROSS_COMPILE)gcc
 endif
+OBJCOPY ?= $(CROSS_COMPILE)objcopy
 CLANG ?= clang
 BPFTOOL ?= $(or $(shell command -v bpftool),/usr/sbin/bpftool)
 CFLAGS ?= -O2 -g
+PREFIX ?= /usr/local
+LIBDIR ?= $(PREFIX)/lib
+VERSION := $(shell cut -s -d '"' -f 2 include/tracevet/version.h)
 MACHINE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null)))
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings \
@@ -55,7 +59,7 @@ all:
 
 # Before the first build, look for the tools and headers themselves, wherever they came from. make
 # starts afresh once it has made a file that it includes, and so learns MACHINE from a new compiler.
-ifneq ($(filter all install,$(or $(MAKECMDGOALS),all)),)
+ifneq ($(filter all install install-programs install-library,$(or $(MAKECMDGOALS),all)),)
 include $(if $(call flag,n),,$O/equipped.mk)
 endif
 
@@ -82,12 +86,12 @@ $(UNIT_PROGRAMS) $(TEST_PROGRAMS) $(GUEST_PROGRAMS) $(BENCH_PROGRAMS): %: %.o $(
 
 include $(shell find user -name rules.mk | sort) $(wildcard tests/*.mk tests/*/*.mk packaging/*.mk kmod/*.mk)
 
-all: $(PROGRAMS)
+all: $(PROGRAMS) $(LIBRARIES)
 unit-programs: $(UNIT_PROGRAMS)
-guest-programs: $(PROGRAMS) $(GUEST_PROGRAMS)
+guest-programs: $(PROGRAMS) $(LIBRARIES) $(GUEST_PROGRAMS)
 bench-programs: $(PROGRAMS) $(TEST_PROGRAMS) $(BENCH_PROGRAMS)
 
-test-programs: $(PROGRAMS) $(TEST_PROGRAMS)
+test-programs: $(PROGRAMS) $(LIBRARIES) $(TEST_PROGRAMS)
 	$Q$(MAKE) --no-print-directory O=$O/asan SANITIZE=address,undefined CFLAGS='-O1 -g' unit-programs
 
 list-guest-programs:

@@ -1,15 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 #
-#   make install, make uninstall            the user programs, under PREFIX and DESTDIR
+#   make install, make uninstall            the user programs and the library, under PREFIX, LIBDIR and DESTDIR
+#   make install-programs, install-library  either half
 #   make install-dkms, make uninstall-dkms  the module's source, for DKMS
-#   make deb                                both, as Debian packages in build/
+#   make deb                                all of them, as Debian packages in build/
 
-PREFIX ?= /usr/local
 # Debian 12 looks for units and rules in /lib.
 SYSTEM_LIB ?= $(PREFIX)/lib
-VERSION := $(shell cut -s -d '"' -f 2 include/tracevet/version.h)
 
 dest = $(DESTDIR)$(PREFIX)
+lib_dest = $(DESTDIR)$(LIBDIR)
 dkms_dir = $(DESTDIR)/usr/src/tracevet-$(VERSION)
 unit = $(DESTDIR)$(SYSTEM_LIB)/systemd/system/tracevetd.service
 udev_rule = $(DESTDIR)$(SYSTEM_LIB)/udev/rules.d/60-tracevet.rules
@@ -23,8 +23,24 @@ $O/man/man8/tracevetd.8: $O/tracevet $O/tracevetd packaging/manpage
 	done
 	$Qpackaging/manpage tracevetd 8 'publish trace loss counters for Prometheus' $O/tracevetd >$@
 
+install: install-programs install-library
+
+install-library: $(LIBRARIES)
+	install -D -m 644 -t '$(dest)/include' include/libtracevet.h
+	install -D -m 644 -t '$(lib_dest)' $O/libtracevet.a
+	install -m 644 $O/$(SONAME) '$(lib_dest)/libtracevet.so.$(VERSION)'
+	ln -sf libtracevet.so.$(VERSION) '$(lib_dest)/$(SONAME)'
+	ln -sf $(SONAME) '$(lib_dest)/libtracevet.so'
+	install -D -m 644 -t '$(lib_dest)/$(PLUGIN_DIR)' $O/$(PLUGIN_DIR)/*.so
+	sed -e '/^#/d' -e 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@VERSION@|$(VERSION)|' \
+		-e '/^[a-z]*=/s/ /\\ /g' packaging/tracevet.pc.in | \
+		install -D -m 644 /dev/stdin '$(lib_dest)/pkgconfig/tracevet.pc'
+	install -D -m 644 -t '$(dest)/share/man/man3' docs/libtracevet.3
+	install -D -m 644 -t '$(dest)/share/doc/libtracevet-dev/examples' docs/examples/*.c
+	$Q[ -n '$(DESTDIR)' ] || [ ! -w /etc/ld.so.cache ] || /sbin/ldconfig
+
 # The programs find their plugins beside themselves, so bin/ has links.
-install: all $O/man/man8/tracevetd.8
+install-programs: $(PROGRAMS) $O/man/man8/tracevetd.8
 	install -D -t '$(dest)/lib/tracevet' $(filter-out %.so,$(PROGRAMS))
 	install -m 644 -t '$(dest)/lib/tracevet' $(filter %.so,$(PROGRAMS))
 	install -D -t '$(dest)/share/tracevet' scripts/check-hardware
@@ -40,6 +56,9 @@ install: all $O/man/man8/tracevetd.8
 	sed 's|=/usr/bin/|=$(PREFIX)/bin/|' scripts/systemd/tracevetd.service | install -D -m 644 /dev/stdin '$(unit)'
 
 uninstall:
+	$(RM) -r '$(lib_dest)/$(PLUGIN_DIR)' '$(dest)/share/doc/libtracevet-dev'
+	$(RM) '$(lib_dest)'/libtracevet.{a,so,so.0,so.$(VERSION)} '$(lib_dest)/pkgconfig/tracevet.pc'
+	$(RM) '$(dest)/include/libtracevet.h' '$(dest)/share/man/man3/libtracevet.3'
 	$(RM) -r '$(dest)/lib/tracevet' '$(dest)/share/tracevet'
 	$(RM) $(foreach dir,bin share/bash-completion/completions,'$(dest)/$(dir)/tracevet' '$(dest)/$(dir)/tracevetd')
 	$(RM) '$(dest)/share/man/man1/tracevet.1' '$(dest)'/share/man/man1/tracevet-*.1 '$(dest)/share/man/man8/tracevetd.8'
@@ -62,4 +81,4 @@ deb:
 	cd $O/deb/source && env -u MAKEFLAGS -u MAKELEVEL dpkg-buildpackage --build=binary --no-sign
 	cp $O/deb/*.deb $O
 
-.PHONY: install uninstall install-dkms uninstall-dkms deb
+.PHONY: install install-library install-programs uninstall install-dkms uninstall-dkms deb

@@ -194,3 +194,23 @@ refused() {
 @test "time off and on equal a walk through each millisecond, whatever the order of records" {
 	unit stops
 }
+
+@test "rows of a domain that only a newer producer knows are kept, and are a finding" {
+	{ head -n 1 "$SAVED/errors" && printf '%s\n' 'domain=perf name=lost_records count=0' \
+		'domain=tpu name=stall code=7 count=2' 'domain=TPU name=stall code=7 count=1' \
+		'domain="n\x1b\x22" name=stall count=5' 'domain=quiet name=stall count=0' 'end=errors records=5'; } >newer
+	run -0 tracevet errors --from newer
+	[[ $output =~ [Tt][Pp][Uu]\ +stall\ +3 ]]
+	lacks "$output" $'\e'
+	lacks "$output" 'No loss'
+	run -1 tracevet errors --from newer --check --allow-unwatched
+	run -0 tracevet errors --from newer --since newer --check
+	equal "$(tracevet errors --from newer --json | jq -c '[.counters[1:][] | [(.domain | ascii_downcase), .code, .count]]')" \
+		'[["n\u001b\"",null,5],["quiet",null,0],["tpu",7,3]]'
+	sed 's/=errors/=programs/' newer >programs
+	tracevet errors --from programs --save >saved
+	equal "$(counts --from saved)" 'stall=5 stall=3'
+	tracevet errors --from saved --prometheus >metrics
+	equal "$(grep -c '^tracevet_errors_total{.*name="stall"}' metrics)" 2
+	promtool check metrics <metrics
+}

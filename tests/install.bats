@@ -36,6 +36,15 @@ teardown_file() {
 	lacks "$output" 'shared object'
 }
 
+@test "a program builds on the installed library, whose path has a space in it" {
+	cd "$BATS_TEST_TMPDIR"
+	PKG_CONFIG_LIBDIR=$PREFIX/lib/pkgconfig pkgconf --cflags --libs tracevet |
+		xargs cc -o scan "$ROOT/tests/tools/libscan.c"
+	mktrace default 50000 >trace
+	run -0 env "LD_LIBRARY_PATH=$PREFIX/lib" ./scan path 0 trace
+	equal "${lines[0]}" 'clean raw 50000 0'
+}
+
 @test "PREFIX and DESTDIR are honoured, and uninstall leaves no file" {
 	equal "$(find "$HOME_DIR/staged" ! -type d ! -path "$HOME_DIR/staged/opt/x/*")" ''
 	grep -q '^ExecStart=/opt/x/bin/tracevetd' "$HOME_DIR/staged/opt/x/lib/systemd/system/tracevetd.service"

@@ -3,11 +3,11 @@
 load helpers
 load scan
 
-@test "scan: every pair of first bytes decodes as in libipt, in every kernel" {
+@test "scan: every pair of first bytes decodes as in libipt, with every classifier" {
 	unit pt_packets
 }
 
-@test "scan: damaged, cut and re-chunked traces match libipt in every kernel" {
+@test "scan: damaged, cut and re-chunked traces match libipt with every classifier" {
 	unit pt_scan pieces 250
 }
 
@@ -23,6 +23,10 @@ load scan
 
 @test "scan: made-up perf.data of every shape, whole and damaged" {
 	unit perfdata
+}
+
+@test "scan: a decoder of any format can have several streams in a buffer" {
+	unit decoder
 }
 
 @test "scan: real recordings match their expected counts, as files and through a pipe" {

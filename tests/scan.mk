@@ -15,6 +15,7 @@ $O/tests/unit/pt_scan: $O/tests/unit/classify_simde.o
 
 test-programs: tsan-programs
 tsan-programs:
-	$Q$(MAKE) --no-print-directory O=$O/tsan SANITIZE=thread CFLAGS='-O1 -g' $O/tsan/tests/unit/pt_scan
+	$Q$(MAKE) --no-print-directory O=$O/tsan SANITIZE=thread CFLAGS='-O1 -g' \
+		$O/tsan/tests/unit/pt_scan $O/tsan/tests/unit/library_threads
 
 .PHONY: tsan-programs

@@ -20,12 +20,14 @@ setup_file() {
 
 	release=$(vm -- 'uname -r')
 	mkdir "$built"
-	fresh_root --variant=apt --include="linux-headers-$release" "${debs[@]/#/--include=}" \
+	fresh_root --variant=apt --include="linux-headers-$release,pkgconf" "${debs[@]/#/--include=}" \
 		--hook-dir=/usr/share/mmdebstrap/hooks/file-mirror-automount \
 		--customize-hook='chroot "$1" sh -ec "tracevet cpu; tracevetd --version; getent group tracevet"' \
+		--customize-hook='chroot "$1" sh -ec "cc -o /tmp/monitor /usr/share/doc/libtracevet-dev/examples/monitor.c \
+			\$(pkg-config --cflags --libs tracevet); timeout 3 /tmp/monitor 1 | grep counting | grep -v shared.object"' \
 		--customize-hook="sync-out /usr/lib/tracevet $built" \
 		--customize-hook="copy-out /usr/lib/modules/$release/updates/dkms/tracevet.ko $built" \
-		--customize-hook='chroot "$1" dpkg --purge tracevet tracevet-dkms' \
+		--customize-hook='chroot "$1" dpkg --purge tracevet tracevet-dkms libtracevet0 libtracevet-dev' \
 		--customize-hook='! find "$1/usr" "$1/etc" "$1/var/lib/dkms" -name "*tracevet*" | grep .'
 
 	run -0 --separate-stderr vm --copy "$built" -- 'insmod built/tracevet.ko && lose ring &&

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* Any bytes get a verdict or a refusal, and the same counts from memory as from a pipe. */
+/* Any bytes get a verdict or a refusal, and the same counts from memory, a file and a pipe. */
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "lib/scan/scan.h"
@@ -35,6 +36,23 @@ static void check_pipe(const struct tv_scan *want, const u8 *bytes, size_t size)
 	close(fds[0]);
 }
 
+static void check_file(const struct tv_scan *want, const u8 *bytes, size_t size)
+{
+	const int fd = memfd_create("perf.data", 0);
+	struct tv_error err;
+	struct tv_scan got;
+	char path[32];
+
+	sprintf(path, "/dev/fd/%d", fd);
+	if (write(fd, bytes, size) != (ssize_t)size || tv_scan_path(&got, path, &options, &err) ||
+	    got.verdict != want->verdict ||
+	    memcmp(&got.total, &want->total, sizeof(got.total)) != 0 ||
+	    strcmp(got.info.damage.text, want->info.damage.text) != 0)
+		abort();
+	tv_scan_free(&got);
+	close(fd);
+}
+
 int LLVMFuzzerTestOneInput(const u8 *bytes, size_t size)
 {
 	struct tv_error err;
@@ -48,6 +66,8 @@ int LLVMFuzzerTestOneInput(const u8 *bytes, size_t size)
 	if ((scan.verdict == TV_CLEAN) != (scan.loss == 0) ||
 	    (scan.loss != TV_SHARE_UNKNOWN && !(scan.loss >= 0 && scan.loss <= 1)))
 		abort();
+	if (!scan.info.is_directory)
+		check_file(&scan, bytes, size);
 	if (size <= PIPE_ROOM && !scan.info.is_directory)
 		check_pipe(&scan, bytes, size);
 	tv_scan_free(&scan);

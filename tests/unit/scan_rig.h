@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* Scans made-up perf.data as a file and as a pipe, in both byte orders, mapped and piped. */
+/* Scans made-up perf.data as a file and as a pipe, in both byte orders, mapped, read and piped. */
 #ifndef TESTS_UNIT_SCAN_RIG_H
 #define TESTS_UNIT_SCAN_RIG_H
 
 #include <pthread.h>
 #include <signal.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "lib/aux/pt/packet.h"
@@ -16,7 +17,7 @@
 
 static struct tv_scan_options options = { .nr_threads = 2, .max_findings = 100 };
 static struct perf_maker style, maker, *const m = &maker;
-static bool through_pipe;
+static bool through_pipe, through_file;
 static struct tv_scan scan;
 static struct tv_error err;
 static u8 *trace;
@@ -36,6 +37,19 @@ static inline void *write_all(void *arg)
 	return NULL;
 }
 
+static inline int try_scan_file(size_t size)
+{
+	const int fd = memfd_create("perf.data", 0);
+	char path[32];
+	int ret;
+
+	check(write(fd, m->bytes, size) == (ssize_t)size);
+	sprintf(path, "/dev/fd/%d", fd);
+	ret = tv_scan_path(&scan, path, &options, &err);
+	close(fd);
+	return ret;
+}
+
 /* Scans the first @size bytes of what was made. */
 static inline int try_scan(size_t size)
 {
@@ -45,6 +59,8 @@ static inline int try_scan(size_t size)
 	int fds[2], ret;
 
 	tv_scan_free(&scan);
+	if (through_file)
+		return try_scan_file(size);
 	if (!through_pipe)
 		return tv_scan_memory(&scan, (u8 *)m->bytes, size, &options, &err);
 	check(!pipe(fds));
@@ -90,9 +106,10 @@ static inline void for_each_variant(void (*tests)(void))
 	signal(SIGPIPE, SIG_IGN);
 	options.isa = tv_best_isa();
 	trace = make_pt("default", TRACE_SIZE, 1);
-	for (unsigned int variant = 0; variant < 8; variant++) {
+	for (unsigned int variant = 0; variant < 10; variant++) {
 		style = (struct perf_maker){ .is_pipe = variant & 1, .big_endian = variant & 2 };
 		through_pipe = variant & 4;
+		through_file = variant & 8;
 		fprintf(stderr, "variant %u\n", variant);
 		tests();
 	}

@@ -13,7 +13,6 @@
 #include "lib/scan/folder.h"
 
 #define JSON_FINDINGS 10000
-#define MAX_FINDINGS 1000000
 
 #define PROGRESS_DELAY_MS 500
 #define PROGRESS_PERIOD_MS 100
@@ -169,7 +168,7 @@ static void parse_options(struct request *request, int argc, char **argv)
 		else if (opt == 'v')
 			request->verbose = true;
 		else if (opt == 'f')
-			findings = number_option("--findings", 0, MAX_FINDINGS);
+			findings = number_option("--findings", 0, TV_MAX_FINDINGS);
 		else if (opt == 't')
 			request->options.nr_threads = number_option("--threads", 1, TV_MAX_THREADS);
 		else if (opt == 'i')

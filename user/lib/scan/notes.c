@@ -17,6 +17,10 @@ static void note_unchecked_trace(const struct tv_scanner *scanner, struct tv_not
 	else if (scan->snapshot)
 		tv_note(notes, "between snapshots",
 			"What was traced outside the snapshots, which the ring overwrote.");
+	if (scanner->nr_pushed_gaps)
+		tv_note(notes, "gaps",
+			"What lay in the gaps that the tracer declared (%llu in all).",
+			scanner->nr_pushed_gaps);
 	if (scanner->aux_sizes_unknown)
 		tv_note(notes, "missing trace",
 			"Whether trace is missing, as simpleperf compressed it.");

@@ -26,17 +26,37 @@ static struct tv_trace *trace_of(struct tv_scanner *scanner, u32 buffer)
 	return tv_scanner_trace(scanner, &(struct tv_aux_stream){ buffer, TV_ONLY_STREAM, -1, -1 });
 }
 
-static void feed(struct tv_trace *trace, const u8 *bytes, size_t size)
+static void feed(const struct tv_trace *trace, const u8 *bytes, size_t size)
 {
 	const struct tv_decoder *decoder = trace->scanner->scan->decoder;
 	const bool lent = size >= SHARED_PIECE;
 
-	if (trace->was_stopped)
-		decoder->resume(trace->decoding, bytes, MIN(size, TV_AUX_PEEK));
-	trace->was_stopped = false;
-	decoder->feed(trace->decoding, bytes, size, lent);
+	if (size)
+		decoder->feed(trace->decoding, bytes, size, lent);
 	if (lent)
 		decoder->flush(trace->decoding);
+}
+
+/* The first bytes after a stop wait in the tail, until the decoder can see how the trace goes on. */
+static void resume(struct tv_trace *trace)
+{
+	if (!trace->nr_tail)
+		return;
+	trace->scanner->scan->decoder->resume(trace->decoding, trace->tail, trace->nr_tail);
+	feed(trace, trace->tail, trace->nr_tail);
+	trace->nr_tail = 0;
+	trace->was_stopped = false;
+}
+
+static void take_bytes(struct tv_trace *trace, const u8 *bytes, size_t size)
+{
+	const size_t held = trace->was_stopped ? MIN(size, TV_AUX_PEEK - trace->nr_tail) : 0;
+
+	memcpy(trace->tail + trace->nr_tail, bytes, held);
+	trace->nr_tail += held;
+	if (trace->nr_tail == TV_AUX_PEEK)
+		resume(trace);
+	feed(trace, bytes + held, size - held);
 	trace->scanner->scan->size += size;
 }
 
@@ -47,10 +67,13 @@ int tv_push_bytes(struct tv_scanner *scanner, u32 buffer, const u8 *bytes, size_
 	if (!trace)
 		return -1;
 	if (size)
-		feed(trace, bytes, size);
+		take_bytes(trace, bytes, size);
 	if (flags)
 		tv_scanner_count_flags(scanner, trace->row, size, flags);
-	trace->was_stopped |= flags & PERF_AUX_FLAG_TRUNCATED;
+	if (flags & PERF_AUX_FLAG_TRUNCATED) {
+		resume(trace);
+		trace->was_stopped = true;
+	}
 	return 0;
 }
 
@@ -60,7 +83,9 @@ int tv_push_gap(struct tv_scanner *scanner, u32 buffer)
 
 	if (!trace)
 		return -1;
+	resume(trace);
 	tv_trace_end_run(trace, 0);
+	scanner->nr_pushed_gaps++;
 	return 0;
 }
 
@@ -79,5 +104,7 @@ u64 tv_push_findings(struct tv_scanner *scanner)
 
 int tv_push_end(struct tv_scanner *scanner, int ret)
 {
+	for (struct tv_trace *trace = scanner->newest_trace; trace; trace = trace->older)
+		resume(trace);
 	return tv_scanner_finish(scanner, ret);
 }

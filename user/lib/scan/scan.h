@@ -84,6 +84,8 @@ struct tv_scan {
 	size_t nr_findings;
 };
 
+#define TV_MAX_FINDINGS 1000000
+
 /* All zeros is a scan in scalar code on one thread, which locates no findings. */
 struct tv_scan_options {
 	enum tv_isa isa;

@@ -40,6 +40,7 @@ struct tv_scanner {
 	struct tv_error *err;
 	const char *name; /* of the recording, for messages */
 	bool is_pushed;
+	u64 nr_pushed_gaps;
 	bool out_of_memory;
 
 	struct tv_input *in;
