@@ -74,7 +74,7 @@ static void test_rows(void)
 	check_str(row->labels[0].value, "cpu");
 	check_str(row->labels[1].name, "program");
 	check(!row->labels[2].name);
-	check(strstr(row->advice, "The ring held 4 KiB."));
+	check(strstr(row->advice, "The ring held 4K."));
 	row = tracevet_counters_row(again, 1);
 	check_str(row->domain, "tpu");
 	check(row->code == 7 && !row->advice && !tracevet_counters_row(again, 2));

@@ -58,7 +58,7 @@ static void make_recording(struct perf_maker *m)
 	put_auxtrace_info(m, 1, false);
 	for (size_t i = 0; i < 300; i++) {
 		put_sample(m, i % 4, i);
-		put_trace(m, 0, i * 1000, trace + i * 1000, 1000);
+		put_trace(m, 0, i * 1000, trace + i * 1000, 1000, 0);
 	}
 	end_perf(m);
 }
