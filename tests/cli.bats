@@ -49,6 +49,8 @@ load helpers
 	run -1 grep -rE '#include "' include
 	run -1 grep -rE '#include "[^"]*/' kmod
 	run -1 grep -rP '#include "(?!lib/)' user/lib
-	run -1 grep -rE '#include "(cli|kmod)/' user/{daemon,bpf,audit,cuda}
+	run -1 grep -rE '#include "(cli|kmod)/' user/{daemon,plugins}
+	run -1 grep -rE 'aux/pt/|tv_pt_|TV_PT' user/lib/{scan,perfdata,api} user/cli/{scan,scan.c,dump.c}
+	run -1 grep -rE '"lib/(scan|job|api)/' user/lib/{aux,judge,perfdata,counters,cpu,base}
 	run -1 grep -rE '#include "(daemon|kmod)/' user/{cli,bpf,audit,cuda}
 }

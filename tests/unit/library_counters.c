@@ -124,7 +124,7 @@ static void test_cpus(void)
 		tracevet_cpus_read(scratch_file(dump, strlen(dump)).path, &error);
 	const struct tracevet_core_type *type = tracevet_cpus_type(cpus, 0);
 
-	check_str(type->name, "Neoverse-N1");
+	check_str(type->name, "Neoverse N1");
 	check_str(type->cpus, "0");
 	check_eq(type->id, 0x413fd0c1);
 	check_str(tracevet_cpus_offline(cpus), "");

@@ -148,7 +148,7 @@ static void test_terms(void)
 	check_eq(judge(scan, .max_loss = 0.001), TRACEVET_OK);
 	check_eq(judge(scan, .ignore = "throttle"), TRACEVET_E_FINDING);
 	check_eq(judge(scan, .ignore = "throttle,lost_records"), TRACEVET_OK);
-	check_eq(judge(scan, .ignore = "lost"), TRACEVET_E_USAGE);
+	check_eq(judge(scan, .ignore = "losses"), TRACEVET_E_USAGE);
 	check_eq(judge(scan, .max_loss = 5), TRACEVET_E_USAGE);
 	check_eq(judge(scan, .max_loss = NAN), TRACEVET_E_USAGE);
 	check_str(tracevet_scan_verdict(scan), "lossy");
