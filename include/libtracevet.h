@@ -97,7 +97,7 @@ struct tracevet_scan *tracevet_scan_memory(const void *bytes, size_t size,
 					   struct tracevet_error *error);
 void tracevet_scan_free(struct tracevet_scan *scan);
 
-/* "clean", "empty", "lossy" or "damaged". Later releases may add others, which are no pass. */
+/* "clean", "empty", "lossy" or "damaged", or NULL for NULL. Any word that is added is no pass. */
 const char *tracevet_scan_verdict(const struct tracevet_scan *scan);
 
 enum tracevet_status tracevet_scan_judge(const struct tracevet_scan *scan,

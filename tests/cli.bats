@@ -52,5 +52,5 @@ load helpers
 	run -1 grep -rE '#include "(cli|kmod)/' user/{daemon,plugins}
 	run -1 grep -rE 'aux/pt/|tv_pt_|TV_PT' user/lib/{scan,perfdata,api} user/cli/{scan,scan.c,dump.c}
 	run -1 grep -rE '"lib/(scan|job|api)/' user/lib/{aux,judge,perfdata,counters,cpu,base}
-	run -1 grep -rE '#include "(daemon|kmod)/' user/{cli,bpf,audit,cuda}
+	run -1 grep -rE '#include "(daemon|kmod)/' user/{cli,plugins}
 }

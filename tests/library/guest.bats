@@ -106,3 +106,11 @@ judges_jobs() {
 	contains "$output" 'status 6: '
 	lacks "$output" $'ran\n'
 }
+
+# Linux checks for stale flags when its last user of ftrace goes, and the runner fails on its warning.
+@test "a job cannot pass if ftrace was switched off, and its hooks stay so that ftrace survives" {
+	run -9 job-c 'lose clean; sysctl -q kernel.ftrace_enabled=0' 'sysctl -q kernel.ftrace_enabled=1'
+	contains "$output" 'status 8: '
+	load_module
+	rmmod tracevet
+}

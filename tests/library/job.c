@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Usage: job COMMAND
+ * Usage: job COMMAND [AFTERWARDS]
  *
  * Watches a shell command through <libtracevet.h>, prints the result, and reports an error. It
  * exits 9 if the library forked, or left a descriptor open.
@@ -57,6 +57,8 @@ int main(int argc, char **argv)
 	}
 	printf("status %d: %s\n", why.code, why.message);
 	tracevet_job_free(job);
+	if (argc > 2 && system(argv[2]))
+		return 2;
 	printf("report %d\n", tracevet_report("ipt", -13, 5, NULL, NULL));
 	return count_descriptors() == nr_descriptors ? 0 : 9;
 }

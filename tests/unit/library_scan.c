@@ -121,6 +121,8 @@ static void test_errors(void)
 	check(!tracevet_scan_path("/no/such/file", NULL, &error));
 	check(error.code == TRACEVET_E_SYSTEM && error.errnum == ENOENT);
 	check_str(error.message, "/no/such/file: No such file or directory");
+	check(!tracevet_scan_verdict(tracevet_scan_path("/proc", NULL, &error)));
+	check(error.code == TRACEVET_E_INPUT && strstr(error.message, "is a folder"));
 	check(!tracevet_scan_memory("words", 5, NULL, &error));
 	check(error.code == TRACEVET_E_INPUT && !error.errnum);
 	check(!tracevet_scan_memory(NULL, 0, NULL, &error) && error.code == TRACEVET_E_INPUT);

@@ -40,5 +40,5 @@ setup_file() {
 	run -0 vm --kernel 6.12 --append 'mitigations=off no5lvl norandmaps' --copy "$ROOT/tests/guest" \
 		--copy "$ROOT/tests/library" --copy "$USR" --copy "$BATS_FILE_TMPDIR/bin" -- \
 		'bats --tap --print-output-on-failure library/guest.bats'
-	lacks "$output" '# skip'
+	equal "$(grep -c '^ok [^#]*$' <<<"$output")" "$(grep -c ^@test "$ROOT/tests/library/guest.bats")"
 }

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include <errno.h>
 #include <stdlib.h>
 
 #include "lib/api/api.h"
+#include "lib/scan/folder.h"
 
 struct tracevet_scan {
 	struct tv_scan scan;
@@ -110,9 +112,11 @@ struct tracevet_scan *tracevet_scan_path(const char *path,
 
 	if (tv_api_lacks(error, path) || tv_api_take_scan_options(&taken, options, error))
 		return NULL;
-	if (tv_scan_path(&scan, path, &taken, &err))
-		return refuse(error, &err);
-	return tv_api_wrap_scan(&scan, error);
+	if (!tv_scan_path(&scan, path, &taken, &err))
+		return tv_api_wrap_scan(&scan, error);
+	if (err.number == ENOENT && tv_is_folder(path))
+		tv_error_set(&err, "%s is a folder, so scan each recording in it", path);
+	return refuse(error, &err);
 }
 
 struct tracevet_scan *tracevet_scan_memory(const void *bytes, size_t size,
@@ -140,7 +144,7 @@ void tracevet_scan_free(struct tracevet_scan *scan)
 
 const char *tracevet_scan_verdict(const struct tracevet_scan *scan)
 {
-	return tv_verdict_name(scan->scan.verdict);
+	return scan ? tv_verdict_name(scan->scan.verdict) : NULL;
 }
 
 enum tracevet_status tracevet_scan_judge(const struct tracevet_scan *scan,
