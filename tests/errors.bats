@@ -210,7 +210,7 @@ refused() {
 	sed 's/=errors/=programs/' newer >programs
 	tracevet errors --from programs --save >saved
 	equal "$(counts --from saved)" 'stall=5 stall=3'
-	tracevet errors --from saved --prometheus >metrics
-	equal "$(grep -c '^tracevet_errors_total{.*name="stall"}' metrics)" 2
-	promtool check metrics <metrics
+	tracevet errors --from saved --prometheus >prom
+	equal "$(grep -c '^tracevet_errors_total{.*name="stall"}' prom)" 2
+	promtool check metrics <prom
 }

@@ -164,14 +164,14 @@ int main(void)
 	sigset_t blocked;
 
 	close(lowest_fd);
-	signal(SIGBUS, exit);
+	signal(SIGBUS, _Exit);
 	trace = make_pt("default", SIZE, 1);
 	test_shrinking();
 	test_file_is_as_memory();
 	test_options();
 	test_errors();
 	test_terms();
-	check(signal(SIGBUS, SIG_DFL) == exit);
+	check(signal(SIGBUS, SIG_DFL) == _Exit);
 	check(!sigprocmask(SIG_BLOCK, NULL, &blocked) && !sigismember(&blocked, SIGTERM));
 	check_eq(dup(0), lowest_fd);
 	return 0;

@@ -39,8 +39,8 @@ struct tv_scanner {
 	struct tv_scan_options options;
 	struct tv_error *err;
 	const char *name; /* of the recording, for messages */
-	bool is_pushed;
 	u64 nr_pushed_gaps;
+	bool is_pushed;
 	bool out_of_memory;
 
 	struct tv_input *in;
@@ -49,9 +49,9 @@ struct tv_scanner {
 
 	struct tv_times times;
 	u64 nr_bad_samples, nr_map_timeouts, nr_unknown, nr_other_data;
-	u32 unknown_type; /* of the last such record */
 	u64 sample_bytes, map_bits; /* the second has those of all user mappings' ends */
 	u64 nr_bursts, longest_burst; /* of lost records */
+	u32 unknown_type; /* of the last record that had one */
 	bool lost_while_paused; /* records came while perf was reading an overwrite ring */
 	u64 itrace_errors[TV_NR_ITRACE_CODES];
 	struct tv_ending ending;
