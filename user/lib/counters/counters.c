@@ -68,9 +68,10 @@ static int compare_rows(const void *left, const void *right)
 	const struct tv_counter *a = left, *b = right;
 	int order = (int)a->domain - (int)b->domain;
 
+	/* Without a table to hold its codes against, a foreign counter goes by its names alone. */
 	if (!order && a->domain == TV_DOMAIN_FOREIGN)
 		order = strcasecmp(a->foreign_domain, b->foreign_domain);
-	if (!order)
+	else if (!order)
 		order = (int)a->code - (int)b->code;
 	if (!order)
 		order = strcmp(a->name, b->name);
