@@ -20,7 +20,7 @@ setup_file() {
 
 	release=$(vm -- 'uname -r')
 	mkdir "$built"
-	fresh_root --variant=apt --include="linux-headers-$release,pkgconf" "${debs[@]/#/--include=}" \
+	fresh_root --variant=apt --include="linux-headers-$release,gcc,pkgconf" "${debs[@]/#/--include=}" \
 		--hook-dir=/usr/share/mmdebstrap/hooks/file-mirror-automount \
 		--customize-hook='chroot "$1" sh -ec "tracevet cpu; tracevetd --version; getent group tracevet"' \
 		--customize-hook='chroot "$1" sh -ec "cc -o /tmp/monitor /usr/share/doc/libtracevet-dev/examples/monitor.c \
