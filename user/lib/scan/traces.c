@@ -9,7 +9,7 @@ static void close_decoder(struct tv_scanner *scanner)
 {
 	struct tv_scan *scan = scanner->scan;
 
-	if (scanner->decoding)
+	if (scan->decoder && scanner->decoding)
 		scan->decoder->close(scanner->decoding, &scan->trace, &scan->unchecked);
 	scanner->decoding = NULL;
 }
