@@ -124,6 +124,9 @@ $PWD/vendor.so: its static CUDA runtime is stripped of symbols"
 	watch --cuda sh -c "$job"
 	equal "$status" 0
 	contains "$(sources cuda)" "more files than are listed"
+	run -0 tracevet run --cuda sh -c "$job"
+	contains "$output" 'each of vendor1.so, vendor'
+	equal "$(grep -o stripped <<<"$output")" stripped
 	watch --cuda sh -c "$job; ./stripped"
 	equal "$status" 2
 	contains "$(sources cuda)" "$PWD/stripped:"

@@ -4,6 +4,7 @@
 #include "cli/cli.h"
 #include "cli/counters_view.h"
 #include "cli/table.h"
+#include "lib/base/append.h"
 #include "lib/base/escape.h"
 
 #define INDENT 2
@@ -106,18 +107,60 @@ void counters_print_advice(FILE *out, const struct tv_counters *set, enum tv_sho
 	}
 }
 
+/* If @source is an aside of the form "/PATH: CAUSE", returns its ": CAUSE". */
+static const char *cause_in_file(const struct tv_source *source)
+{
+	return source->is_aside && source->reason[0] == '/' ? strrchr(source->reason, ':') : NULL;
+}
+
+/* Counts the sources from @first on that say the same of one file each. */
+static size_t count_alike(const struct tv_counters *set, size_t first)
+{
+	const struct tv_source *sources = &set->sources[first];
+	const char *cause = cause_in_file(sources);
+	size_t count = 1;
+
+	for (; cause && first + count < set->nr_sources; count++) {
+		const char *other = cause_in_file(&sources[count]);
+
+		if (!other || strcmp(other, cause) != 0 ||
+		    strcmp(sources[count].name, sources->name) != 0)
+			break;
+	}
+	return count;
+}
+
+/* PyTorch alone loads ten libraries that have the same gap, so they share a note. */
+static void print_alike(FILE *out, const struct tv_source *sources, size_t count)
+{
+	char text[4096] = "each of";
+
+	for (size_t i = 0; i < count; i++) {
+		const char *cause = cause_in_file(&sources[i]);
+		const char *name = memrchr(sources[i].reason, '/', cause - sources[i].reason) + 1;
+
+		tv_append(text, sizeof(text), " %.*s%s", (int)(cause - name), name,
+			  i + 1 < count ? "," : cause);
+	}
+	print_note(out, COLOUR_WARN, sources->name, text);
+}
+
 void counters_print_blind_spots(FILE *out, const struct tv_counters *set)
 {
 	char text[TV_SHORTFALL_SIZE];
 	bool titled = false;
 
-	for (size_t i = 0; i < set->nr_sources; i++) {
+	for (size_t i = 0, count; i < set->nr_sources; i += count) {
+		count = count_alike(set, i);
 		if (!tv_source_shortfall(&set->sources[i], text))
 			continue;
 		if (!titled)
 			fputs("\nNot watched, or not fully:\n", out);
 		titled = true;
-		print_note(out, COLOUR_WARN, set->sources[i].name, text);
+		if (count > 1)
+			print_alike(out, &set->sources[i], count);
+		else
+			print_note(out, COLOUR_WARN, set->sources[i].name, text);
 	}
 }
 
