@@ -47,6 +47,18 @@ has_no_probes() {
 	has_no_probes
 }
 
+@test "run --cuda: answers are no failures, but finding no kernel for the GPU is one" {
+	need_probes
+	watch --cuda cuda_user foreign found foreign peer
+	equal "$status:$(jq '[.counters[] | select(.function)] | length' "$RESULT")" 0:0
+	equal "${lines[*]}" "cudaFuncGetAttributes 209 cudaFuncGetAttributes 209 cudaDeviceEnablePeerAccess 704"
+
+	cp "$(command -v cuda_user)" other_user
+	watch --cuda sh -c 'cuda_user found; ./other_user foreign foreign'
+	equal "$status" 1
+	exact
+}
+
 @test "run --cuda: it probes no other process, and leaves nothing when it is killed" {
 	need_probes
 	mkfifo go

@@ -8,6 +8,8 @@
  *	wait			print "# waiting", and read a line
  *	starve			leave itself no descriptor to open
  *	code			print how cudaMalloc() begins, which a probe changes
+ *	found, foreign		ask the stand-in about a kernel that it has, or has no image of
+ *	peer			turn on access to a peer that the stand-in has on already
  *	loop=N			N calls that succeed
  *	cuda...			the shared runtime's function of that name, given zeros
  */
@@ -103,6 +105,10 @@ static void step(const char *name)
 		in_threads();
 	else if (!strcmp(name, "fork"))
 		in_child();
+	else if (!strcmp(name, "found") || !strcmp(name, "foreign"))
+		CALL(cudaFuncGetAttributes, &version, strcmp(name, "found") ? NULL : name);
+	else if (!strcmp(name, "peer"))
+		CALL(cudaDeviceEnablePeerAccess, 1, 0);
 	else if (!strcmp(name, "starve"))
 		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 0, 0 });
 	else if (!strcmp(name, "code"))

@@ -4,7 +4,9 @@
 
 #define INVALID_VALUE 1
 #define MEMORY_ALLOCATION 2
+#define NO_KERNEL_IMAGE 209
 #define NOT_READY 600
+#define PEER_ACCESS_ALREADY_ENABLED 704
 #define UNHEARD_OF 7777
 
 static int last_error;
@@ -31,6 +33,18 @@ int cudaStreamQuery(void *stream)
 int cudaStreamSynchronize_ptsz(void *stream)
 {
 	return stream ? 0 : (last_error = UNHEARD_OF);
+}
+
+int cudaFuncGetAttributes(void *attributes, const void *kernel)
+{
+	if (!attributes)
+		return last_error = INVALID_VALUE;
+	return kernel ? 0 : (last_error = NO_KERNEL_IMAGE);
+}
+
+int cudaDeviceEnablePeerAccess(int device, unsigned int flags)
+{
+	return last_error = device < 0 || flags ? INVALID_VALUE : PEER_ACCESS_ALREADY_ENABLED;
 }
 
 int cudaGetLastError(void)

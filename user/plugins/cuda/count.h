@@ -12,6 +12,7 @@
 #include "plugins/cuda/failure.h"
 
 #define CUDA_ERROR_NOT_READY 600
+#define CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED 704
 
 char LICENSE[] SEC("license") = "Dual MIT/GPL";
 
@@ -24,20 +25,25 @@ struct {
 
 u64 missed;
 
-/* Returns 0 for success, and for the status that only tells a poller to ask again. */
+/* Returns 0 for success, for "ask again" and for "it is so already". */
 static __always_inline u32 error_of(struct pt_regs *regs)
 {
 	const u32 code = PT_REGS_RC(regs);
 
-	return code == CUDA_ERROR_NOT_READY ? 0 : code;
+	if (code == CUDA_ERROR_NOT_READY || code == CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED)
+		return 0;
+	return code;
 }
 
-static __always_inline void count_failure(const struct failure *failure)
+/* A success counts only where the loader has made an entry for it. */
+static __always_inline void count_return(const struct failure *failure)
 {
 	u64 *count = bpf_map_lookup_elem(&failures, failure);
 	const u64 zero = 0;
 
 	if (!count) {
+		if (!failure->code)
+			return;
 		bpf_map_update_elem(&failures, failure, &zero, BPF_NOEXIST);
 		count = bpf_map_lookup_elem(&failures, failure);
 	}

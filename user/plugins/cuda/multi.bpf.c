@@ -6,9 +6,7 @@ int cuda_return(struct pt_regs *regs)
 {
 	struct failure failure = { .code = error_of(regs) };
 
-	if (failure.code) {
-		failure.site.cookie = bpf_get_attach_cookie(regs);
-		count_failure(&failure);
-	}
+	failure.site.cookie = bpf_get_attach_cookie(regs);
+	count_return(&failure);
 	return 0;
 }

@@ -13,6 +13,7 @@
 #include "lib/base/plugin.h"
 #include "plugins/cuda/failure.h"
 #include "plugins/cuda/method.h"
+#include "plugins/cuda/survey.h"
 
 #define MAX_RUNTIMES UINT16_MAX
 
@@ -142,6 +143,8 @@ static int prober_attach(u32 number, pid_t pid, u16 program, struct tv_error *er
 		return tv_fail(err, "there is no runtime %u", number);
 	detach_from_dead();
 	detach_from(&runtimes[number], pid);
+	survey_watch(counts.failures, (union call_site){ .runtime = number, .program = program },
+		     runtimes[number].contents);
 	process.pidfd = pidfd_open(pid, 0);
 	if (process.pidfd < 0 || attach(&runtimes[number], &process)) {
 		const bool has_died = errno == ESRCH;
@@ -181,8 +184,11 @@ static int prober_read(struct tv_counters *set, const struct tv_program *program
 
 	for (const void *previous = NULL;
 	     !bpf_map_get_next_key(counts.failures, previous, &failure); previous = &failure) {
-		struct tv_counter *row = tv_counters_add(set, TV_DOMAIN_CUDA, failure.code);
+		struct tv_counter *row;
 
+		if (survey_owns(counts.failures, &failure))
+			continue;
+		row = tv_counters_add(set, TV_DOMAIN_CUDA, failure.code);
 		if (!row || bpf_map_lookup_elem(counts.failures, &failure, &row->count))
 			return tv_fail(err, "cannot read the CUDA counts: %m");
 		snprintf(row->function, sizeof(row->function), "%s", function_at(failure.site));

@@ -42,14 +42,13 @@ int cuda_return(struct pt_regs *regs)
 	const struct uprobe_dispatch_data *dispatch;
 	const u16 *program;
 
-	program =
-		failure.code ? bpf_task_storage_get(&programs, task->group_leader, NULL, 0) : NULL;
+	program = bpf_task_storage_get(&programs, task->group_leader, NULL, 0);
 	if (!program)
 		return 0;
 	dispatch = (const struct uprobe_dispatch_data *)task->utask->vaddr;
 	failure.site.offset = BPF_CORE_READ(dispatch, tu, offset);
 	failure.site.runtime = bpf_get_attach_cookie(regs);
 	failure.site.program = *program;
-	count_failure(&failure);
+	count_return(&failure);
 	return 0;
 }
