@@ -53,7 +53,7 @@ has_no_probes() {
 	equal "$status:$(jq '[.counters[] | select(.function)] | length' "$RESULT")" 0:0
 	equal "${lines[*]}" "cudaFuncGetAttributes 209 cudaFuncGetAttributes 209 cudaDeviceEnablePeerAccess 704"
 
-	cp "$(command -v cuda_user)" other_user
+	ln -s "$(command -v cuda_user)" other_user
 	watch --cuda sh -c 'cuda_user found; ./other_user foreign foreign'
 	equal "$status" 1
 	exact
