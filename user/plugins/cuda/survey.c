@@ -13,7 +13,8 @@ void survey_watch(int failures, union call_site site, const struct tv_contents *
 		if (strcmp(contents->calls[i].name, "cudaFuncGetAttributes") != 0)
 			continue;
 		site.offset = contents->calls[i].offset;
-		bpf_map_update_elem(failures, &(struct failure){ .site = site }, &zero, BPF_NOEXIST);
+		bpf_map_update_elem(failures, &(struct failure){ .site = site }, &zero,
+				    BPF_NOEXIST);
 	}
 }
 
