@@ -118,14 +118,14 @@ $PWD/vendor.so: its static CUDA runtime is stripped of symbols"
 
 @test "run --cuda: many such libraries neither fail the job nor hide a real gap" {
 	cc -shared -s -o vendor.so "$BUILD/tests/run/cuda_user.o" "$CUDART/libcudart_static.a"
-	tee vendor{1..12}.so <vendor.so >/dev/null
+	tee vendor{a..l}.so <vendor.so >/dev/null
 	strip -o stripped "$BATS_FILE_TMPDIR/static"
-	job='for library in ./vendor*.so; do dlmain $library; done; shared loop=1'
+	job='for library in ./vendor?.so; do dlmain $library; done; shared loop=1'
 	watch --cuda sh -c "$job"
 	equal "$status" 0
 	contains "$(sources cuda)" "more files than are listed"
 	run -0 tracevet run --cuda sh -c "$job"
-	contains "$output" 'each of vendor1.so, vendor'
+	contains "$output" 'each of vendora.so, vendorb.so'
 	equal "$(grep -o stripped <<<"$output")" stripped
 	watch --cuda sh -c "$job; ./stripped"
 	equal "$status" 2
