@@ -39,7 +39,7 @@ static void test_whole(int fd)
 	tv_contents_read(&contents, fd, "renamed.so", WANT_ALL);
 	check_eq(contents.cudart, TV_CUDART_PROBEABLE);
 	check_eq(contents.libipt, TV_LIBIPT_NONE);
-	check_eq(contents.nr_calls, 4);
+	check_eq(contents.nr_calls, 6);
 	tv_contents_free(&contents);
 }
 
