@@ -26,11 +26,14 @@ PREFIX ?= /usr/local
 LIBDIR ?= $(PREFIX)/lib
 VERSION := $(shell cut -s -d '"' -f 2 include/tracevet/version.h)
 MACHINE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null)))
+CC_IS_RECENT := $(shell version=$$($(CC) -dumpversion 2>/dev/null) && (($${version%%.*} >= 16)) && echo y)
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings \
 	-Wformat=2 -Wundef $(if $(WERROR),-Werror)
+# Only a recipe that compiles expands this, so the module builds with whatever its kernel wants.
+STANDARD = $(if $(CC_IS_RECENT),-std=gnu23,$(error '$(CC)' is not GCC 16 or later; see docs/install.md))
 # The second definition makes __u64 an unsigned long long on POWER too.
-TV_CPPFLAGS := -std=gnu11 -D_GNU_SOURCE -D__SANE_USERSPACE_TYPES__ -Iinclude -Iuser $(CPPFLAGS)
+TV_CPPFLAGS = $(STANDARD) -D_GNU_SOURCE -D__SANE_USERSPACE_TYPES__ -Iinclude -Iuser $(CPPFLAGS)
 TV_CFLAGS := $(WARNINGS) -fPIC -fvisibility=hidden -ffunction-sections -fdata-sections \
 	$(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all) $(CFLAGS)
 TV_LDFLAGS := -Wl,--as-needed,--gc-sections,-z,defs $(LDFLAGS)
@@ -57,14 +60,13 @@ BENCH_PROGRAMS := $(call programs,tests/bench/*.c)
 
 all:
 
-# Before the first build, look for the tools and headers themselves, wherever they came from. make
-# starts afresh once it has made a file that it includes, and so learns MACHINE from a new compiler.
+# Before the first build, look for the tools and headers themselves, wherever they came from.
 ifneq ($(filter all install install-programs install-library,$(or $(MAKECMDGOALS),all)),)
 include $(if $(call flag,n),,$O/equipped.mk)
 endif
 
 $O/equipped.mk:
-	@type $(foreach tool,CC AR CLANG BPFTOOL,$(firstword $($(tool)))) &>/dev/null && \
+	@type $(foreach tool,AR CLANG BPFTOOL,$(firstword $($(tool)))) &>/dev/null && \
 		$(CC) $(TV_CPPFLAGS) $(CFLAGS) -E -xc /dev/null &>/dev/null \
 		$(addprefix -include ,bpf/libbpf.h microhttpd.h zstd.h) || scripts/deps build
 	@mkdir -p $(@D) && touch $@

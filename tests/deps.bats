@@ -27,9 +27,20 @@ plain_make() {
 	plain_make CLANG=absent --dry-run
 	plain_make CLANG=absent clean
 	[ ! -e called ]
-	for lack in CC=absent CLANG=absent BPFTOOL=absent CPPFLAGS=-nostdinc; do
+	for lack in CLANG=absent BPFTOOL=absent CPPFLAGS=-nostdinc; do
 		run -2 plain_make "$lack"
 		contains "$output" 'deps: installing bpftool clang gcc'
 		rm called
 	done
+}
+
+@test "make names a compiler that is too old or missing, and installs nothing for it" {
+	printf '#!/bin/sh\necho 15.2.0\n' >bin/old-gcc
+	chmod +x bin/old-gcc
+	for compiler in old-gcc absent; do
+		run -2 plain_make CC=$compiler
+		contains "$output" "'$compiler' is not GCC 16 or later"
+		plain_make CC=$compiler clean
+	done
+	[ ! -e called ]
 }

@@ -9,9 +9,10 @@
 #include <linux/kernel.h>
 #include <linux/string.h>
 #else
-#include <stdbool.h>
 #include <stddef.h>
-#ifndef __bpf__
+#ifdef __bpf__
+#include <stdbool.h>
+#else
 #include <string.h>
 #include <strings.h>
 #endif

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 # Downloads and unpacks Debian packages of any architecture, without installing them and without
-# root. It uses the host's mirrors and lists of its own. A suite is bookworm or trixie.
+# root. It uses the host's mirrors and lists of its own. A suite is bookworm, trixie or forky.
 # shellcheck disable=SC2034
 
 declare -A DEBIAN_ARCH=([x86_64]=amd64 [arm64]=arm64 [ppc64le]=ppc64el)
@@ -28,15 +28,16 @@ private_apt() {
 }
 
 update_lists() {
-	local dir=$CACHE/apt/$1-$2 mirror
+	local dir=$CACHE/apt/$1-$2 mirror suite
 
 	mkdir -p "$dir/lists/partial"
 	# Old versions leave the archive, so lists are good for an hour.
 	[ -z "$(find "$dir" -maxdepth 1 -name updated -mmin -60)" ] || return 0
 	if [ "$1" != bookworm ]; then
 		mirror=$(debian_mirror)
-		printf 'deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] %s %s main\n' \
-			"$mirror" "$1" "$mirror" "$1-backports" >"$dir/sources.list"
+		for suite in ${1/trixie/trixie trixie-backports}; do
+			echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $suite main"
+		done >"$dir/sources.list"
 	fi
 	private_apt "$1" "$2" apt-get -qq update >&2
 	touch "$dir/updated"

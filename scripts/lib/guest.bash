@@ -48,6 +48,26 @@ guest_root() {
 	echo "$dir"
 }
 
+# Without its own C library and linker, it takes the guest's library and the host's linker.
+fill_cross_compiler() {
+	local triplet=${TRIPLET[$arch]}
+
+	say "fetching Debian 14's GCC 16 for $arch"
+	download_with_dependencies "$1/debs" forky "$(host_arch)" "gcc-16-${triplet/_/-}" libc-bin
+	unpack "$1" "$1/debs"
+	rm -r "${1:?}/usr/$triplet"/{lib,bin/ld*} "$1/usr/bin/$triplet"-ld*
+}
+
+# Prints the command that compiles user programs for another architecture than the host's. The
+# compiler and its passes run on the libraries that came with them.
+cross_compiler() {
+	local usr=$CACHE/compiler/$arch/usr loader
+
+	cached "$CACHE/compiler/$arch" fill_cross_compiler
+	loader="$usr/bin/ld.so --library-path $usr/lib/${TRIPLET[$(host_arch)]}"
+	echo "$loader $usr/bin/${TRIPLET[$arch]}-gcc-16 -wrapper ${loader// /,} -fno-use-linker-plugin"
+}
+
 kernel_suite() {
 	case $kernel in
 	6.1 | 6.1-rt | 6.12 | 6.12-rt | kasan) echo bookworm ;;

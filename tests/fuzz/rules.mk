@@ -8,7 +8,7 @@ $(FUZZ_TARGETS): %: %.o $(LIB)
 fuzz-targets: $(FUZZ_TARGETS)
 
 fuzz-programs:
-	$Q$(MAKE) --no-print-directory O=$O/fuzz CC=$(CLANG) CFLAGS='-O1 -g' \
+	$Q$(MAKE) --no-print-directory O=$O/fuzz CC=clang-22 CFLAGS='-O1 -g' \
 		SANITIZE=fuzzer-no-link,address,undefined fuzz-targets
 
 .PHONY: fuzz-targets fuzz-programs

@@ -82,7 +82,8 @@ static void make_trace(size_t nr_packets, int nr_damages)
 	struct pt_encoder *encoder;
 	uint64_t end;
 
-	config.begin = realloc(config.begin, size);
+	free(config.begin);
+	config.begin = malloc(size);
 	config.end = config.begin + size;
 	encoder = pt_alloc_encoder(&config);
 	if (!encoder)
@@ -113,7 +114,8 @@ static void add_code(struct pt_image *image)
 /* Through dlsym(), which LD_PRELOAD would not see. */
 static void decode_packets(void)
 {
-	__typeof__(pt_pkt_next) *next = dlsym(dlopen("libipt.so.2", RTLD_NOW), "pt_pkt_next");
+	int (*next)(struct pt_packet_decoder *, struct pt_packet *, size_t) =
+		dlsym(dlopen("libipt.so.2", RTLD_NOW), "pt_pkt_next");
 	struct pt_packet_decoder *decoder = pt_pkt_alloc_decoder(&config);
 	struct pt_packet packet;
 

@@ -420,7 +420,7 @@ static void test_surplus(void)
 		begin(0, false);
 		put_samples(1);
 		end_perf(m);
-		m->bytes = realloc(m->bytes, 2 * m->size);
+		m->bytes = reallocarray(m->bytes, 2, m->size);
 		memcpy(m->bytes + m->size, junk ? (char *)memset(copy, 0, m->size) : m->bytes,
 		       m->size);
 		check(!try_scan(2 * m->size));

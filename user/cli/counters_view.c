@@ -85,7 +85,7 @@ void counters_print_table(FILE *out, const struct tv_counters *set, enum tv_show
 	};
 	struct table table;
 
-	_Static_assert(ARRAY_SIZE(headings) <= TABLE_MAX_COLUMNS + 1, "each label has a column");
+	static_assert(ARRAY_SIZE(headings) <= TABLE_MAX_COLUMNS + 1, "each label has a column");
 	table_begin(&table, headings);
 	tv_for_each_row(row, set) {
 		if (tv_row_is_shown(row, opens))

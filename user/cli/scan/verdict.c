@@ -19,10 +19,11 @@ static void print_verdict(FILE *out, const char *path, enum tv_verdict verdict)
 /* With two decimals, as perf gives it, or as many as it takes to show that there is any. */
 static const char *percent(char text[static 32], double share)
 {
+	double least = 1e-4;
 	int decimals = 2;
 
-	for (double least = 1e-4; share < least && decimals < 12; least /= 10)
-		decimals++;
+	for (; share < least && decimals < 12; decimals++)
+		least /= 10;
 	snprintf(text, 32, "%.*f%%", decimals, 100 * share);
 	return text;
 }

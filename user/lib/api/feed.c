@@ -4,10 +4,10 @@
 #include "lib/api/api.h"
 #include "lib/counters/follower.h"
 
-_Static_assert((int)TRACEVET_FROM_MODULE == (int)TV_FEED_MODULE &&
-		       (int)TRACEVET_FROM_BPF == (int)TV_FEED_BPF &&
-		       (int)TRACEVET_FROM_DAEMON == (int)TV_FEED_DAEMON,
-	       "the producers are passed on as they are");
+static_assert((int)TRACEVET_FROM_MODULE == (int)TV_FEED_MODULE &&
+		      (int)TRACEVET_FROM_BPF == (int)TV_FEED_BPF &&
+		      (int)TRACEVET_FROM_DAEMON == (int)TV_FEED_DAEMON,
+	      "the producers are passed on as they are");
 
 struct tracevet_feed {
 	struct tv_follower follower;

@@ -3,8 +3,6 @@
 #ifndef TV_AUX_ISA_H
 #define TV_AUX_ISA_H
 
-#include <stdbool.h>
-
 /* From the slowest to the fastest. */
 enum tv_isa {
 	TV_ISA_SCALAR,

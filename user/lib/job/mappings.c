@@ -102,8 +102,11 @@ int tv_mappings_open(struct tv_mappings *mappings, int epoll, struct tv_error *e
 	if (!size)
 		return tv_fail(err, "the limit on locked memory leaves no room");
 	mappings->rings = calloc(nr_cpus, sizeof(*mappings->rings));
+	if (!mappings->rings)
+		return tv_fail(err, "%m");
 	for (size_t cpu = 0; cpu < nr_cpus; cpu++) {
-		if (!mappings->rings || !(mappings->rings[cpu].page = open_ring(cpu, size, epoll)))
+		mappings->rings[cpu].page = open_ring(cpu, size, epoll);
+		if (!mappings->rings[cpu].page)
 			return tv_fail(err, "perf_event_open: %m");
 	}
 	/* All or none: what some CPUs alone tell of a process would mislead. */

@@ -10,7 +10,7 @@
 #include "lib/counters/module.h"
 #include "lib/judge/verdict.h"
 
-_Static_assert(TV_NR_CAUSE_KINDS <= 32, "struct tv_tolerance has a bit for each kind");
+static_assert(TV_NR_CAUSE_KINDS <= 32, "struct tv_tolerance has a bit for each kind");
 
 /* libipt's codes. */
 #define PTE_NOSYNC 3

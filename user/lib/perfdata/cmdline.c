@@ -197,7 +197,7 @@ static void put_step(FILE *out, const struct walk *walk, const struct tv_perf_se
 		     size_t nr_settings)
 {
 	for (size_t i = 0; i < nr_settings; i++) {
-		if (settings[i].letter != walk->letter)
+		if (!walk->value || settings[i].letter != walk->letter)
 			continue;
 		put_word(out, walk->word, walk->value - walk->word);
 		fputs(settings[i].value, out);

@@ -109,5 +109,6 @@ bool object_redirect(const struct link_map *map, const char *name, const void *t
 	if (!symbol || !segment || mprotect(page, size, PROT_READ | PROT_WRITE))
 		return false;
 	symbol->st_value = (uintptr_t)target - map->l_addr;
+	/* NOLINTNEXTLINE(clang-analyzer-security.MmapWriteExec): it is what the segment had */
 	return !mprotect(page, size, protection_of(segment));
 }

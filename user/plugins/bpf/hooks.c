@@ -36,7 +36,7 @@ static const struct hook hooks[] = {
 	{ "kprobes_switch", GUARD(SWITCH_KPROBES), true },
 };
 
-_Static_assert(ARRAY_SIZE(hooks) <= MAX_HOOKS, "each hook needs an attachment");
+static_assert(ARRAY_SIZE(hooks) <= MAX_HOOKS, "each hook needs an attachment");
 
 static const char *method_name(const struct hook *hook, enum method method)
 {

@@ -2,7 +2,6 @@
 #ifndef TV_BPF_ORPHAN_H
 #define TV_BPF_ORPHAN_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 /*

@@ -66,7 +66,7 @@ static void remove_orphans(void)
 		if (pid > 0 && pid != last && (pid == owner || (kill(pid, 0) && errno == ESRCH))) {
 			remove_group(pid);
 			last = pid;
-			rewind(list);
+			fseek(list, 0, SEEK_SET);
 		}
 	}
 	free(line);

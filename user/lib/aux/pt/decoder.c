@@ -24,8 +24,8 @@ enum error {
 	NR_ERRORS
 };
 
-_Static_assert(TV_PT_NR_TYPES <= TV_AUX_MAX_TYPES, "the result has a count for each type");
-_Static_assert(TV_PT_PSB_SIZE <= TV_AUX_PEEK, "resume() looks for a PSB");
+static_assert(TV_PT_NR_TYPES <= TV_AUX_MAX_TYPES, "the result has a count for each type");
+static_assert(TV_PT_PSB_SIZE <= TV_AUX_PEEK, "resume() looks for a PSB");
 
 static const char *packet_name(unsigned int type)
 {

@@ -88,6 +88,7 @@ static enum tv_pt_status identify_extended(struct tv_pt_opcode *op, const u8 *by
 /* After its first byte, a CYC goes on for as long as bit 0 is set. */
 static enum tv_pt_status identify_long_cyc(struct tv_pt_opcode *op, const u8 *bytes, size_t size)
 {
+	/* NOLINTNEXTLINE(bugprone-too-small-loop-variable): it ends at MAX_CYC_SIZE */
 	for (op->size = 2; op->size <= size; op->size++) {
 		if (op->size > MAX_CYC_SIZE)
 			return TV_PT_BAD_PACKET;

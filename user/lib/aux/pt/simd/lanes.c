@@ -113,7 +113,7 @@ struct tv_pt_lanes *tv_pt_lanes_new(const struct tv_pt_classifier *classifier)
 
 	if (!classifier)
 		return NULL;
-	lanes = aligned_alloc(_Alignof(struct tv_pt_lanes), sizeof(*lanes));
+	lanes = aligned_alloc(alignof(struct tv_pt_lanes), sizeof(*lanes));
 	if (lanes) {
 		lanes->classifier = classifier;
 		lanes->chunk.expect_cyc = true;
