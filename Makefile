@@ -4,7 +4,7 @@
 #   make module     build/kmod/tracevet.ko, for the running kernel or KDIR=...
 #   make demo       provoke real loss in a guest and show it
 #   make test       the tests, on the host and on six guest kernels
-#   make test-bare  make, make demo, make deb and make test, each alone in a minimal Debian 12
+#   make test-bare  make, make demo, make deb and make test, each alone in a minimal root
 #   make test-full  all of those, and the ones that take hours
 #   make lint       formatting and static analysis
 #   make bench      speed, beside the peers

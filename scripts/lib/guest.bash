@@ -50,12 +50,12 @@ guest_root() {
 
 # Without its own C library and linker, it takes the guest's library and the host's linker.
 fill_cross_compiler() {
-	local triplet=${TRIPLET[$arch]}
+	local target=${TRIPLET[$arch]}
 
 	say "fetching Debian 14's GCC 16 for $arch"
-	download_with_dependencies "$1/debs" forky "$(host_arch)" "gcc-16-${triplet/_/-}" libc-bin
+	download_with_dependencies "$1/debs" forky "$(host_arch)" "gcc-16-${target/_/-}" libc-bin
 	unpack "$1" "$1/debs"
-	rm -r "${1:?}/usr/$triplet"/{lib,bin/ld*} "$1/usr/bin/$triplet"-ld*
+	rm -r "${1:?}/usr/$target"/{lib,bin/ld*} "$1/usr/bin/$target"-ld*
 }
 
 # Prints the command that compiles user programs for another architecture than the host's. The

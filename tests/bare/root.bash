@@ -7,12 +7,16 @@ fresh_root() {
 		sort -u | mmdebstrap --quiet --mode=unshare --dpkgopt=force-unsafe-io "$@" bookworm /dev/null -
 }
 
-# on_bare_system COMMAND: bats's `run -0` of it in a clone, where there is nothing but the base system
-# and make, and apt has no lists. It must enable no service.
+# on_bare_system COMMAND: bats's `run -0` of it in a clone, where there is nothing but the base system,
+# make and the host's GCC 16, and apt has no lists. It must enable no service.
 on_bare_system() {
-	local dir=$BATS_TEST_TMPDIR
+	local dir=$BATS_TEST_TMPDIR gcc
 
 	clone "$dir/tracevet"
+	# Its headers are in PREFIX/lib/gcc/TARGET/VERSION/include.
+	gcc=$(realpath "$(gcc -print-file-name=include)/../../../../..")
+	mkdir "$dir/bin"
+	cp -P "$(dirname "$(command -v gcc)")"/{gcc,cc,g++,c++} "$dir/bin"
 	cat >"$dir/job" <<-EOF
 		# mmdebstrap leaves its hooks a socket, which a user's shell does not have.
 		socket=\$1
@@ -28,8 +32,10 @@ on_bare_system() {
 	EOF
 	run -0 fresh_root --variant=minbase --include=make \
 		--customize-hook="copy-in ${dir@Q}/tracevet ${dir@Q}/job /root" \
-		--customize-hook='chroot "$1" env -i HOME=/root PATH=/usr/sbin:/usr/bin bash -e /root/job \
-			"$MMDEBSTRAP_HOOKSOCK"' \
+		--customize-hook="mkdir -p \"\$1\"${gcc@Q}" --customize-hook="sync-in ${gcc@Q} ${gcc@Q}" \
+		--customize-hook="copy-in ${dir@Q}/bin /usr/local" \
+		--customize-hook='chroot "$1" env -i HOME=/root PATH=/usr/local/bin:/usr/sbin:/usr/bin \
+			bash -e /root/job "$MMDEBSTRAP_HOOKSOCK"' \
 		--customize-hook="copy-out /tmp/before /tmp/after ${dir@Q}"
 	contains "$(<"$dir/before")" apt-daily.timer
 	diff "$dir/before" "$dir/after"
