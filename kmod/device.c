@@ -154,7 +154,7 @@ static struct file *open_job(void)
 	watch->job = tv_job_begin();
 	file = IS_ERR(watch->job) ? ERR_CAST(watch->job) : file_for(watch);
 	if (!IS_ERR(file))
-		return file;
+		return file; /* NOLINT(clang-analyzer-unix.Malloc): it has @watch */
 	if (!IS_ERR(watch->job))
 		tv_job_end(watch->job);
 	kfree(watch);

@@ -277,15 +277,17 @@ static void *setup_aux(struct perf_event *event, void **addresses, int nr_pages,
 {
 	struct page **pages = kcalloc(nr_pages, sizeof(*pages), GFP_KERNEL);
 	struct buffer *buffer = kzalloc(sizeof(*buffer), GFP_KERNEL);
+	void *bytes = NULL;
 
 	if (pages && buffer) {
 		for (int i = 0; i < nr_pages; i++)
 			pages[i] = virt_to_page(addresses[i]);
 		buffer->size = nr_pages * PAGE_SIZE;
-		buffer->bytes = vmap(pages, nr_pages, VM_MAP, PAGE_KERNEL);
+		bytes = vmap(pages, nr_pages, VM_MAP, PAGE_KERNEL);
+		buffer->bytes = bytes;
 	}
 	kfree(pages);
-	if (buffer && buffer->bytes)
+	if (bytes)
 		return buffer;
 	kfree(buffer);
 	return NULL;
