@@ -15,6 +15,7 @@
 #include "plugins/audit/ipt.h"
 #include "plugins/audit/object.h"
 #include "plugins/audit/tls.h"
+#include "plugins/audit/unwind.h"
 
 typedef int atfork_call(void (*prepare)(void), void (*parent)(void), void (*child)(void),
 			void *dso);
@@ -23,8 +24,9 @@ typedef int atfork_call(void (*prepare)(void), void (*parent)(void), void (*chil
 static char socket_name[sizeof(((struct sockaddr_un *)0)->sun_path)];
 
 static struct tv_audit_counts *counts; /* once this process has a library that is watched */
-static const struct link_map *program_libc;
+static const struct link_map *program_libc, *program_libgcc;
 static bool has_started; /* the loader is done with the libraries that the program starts with */
+static bool has_reached_main, has_wrapped;
 
 /* The probed CUDA runtimes that this process has loaded. */
 static u32 runtimes[1024];
@@ -118,6 +120,12 @@ static const char *program_path(void)
 	return getauxval(AT_BASE) ? "/proc/self/exe" : (const char *)getauxval(AT_EXECFN);
 }
 
+static void allow_exceptions(void)
+{
+	if (has_wrapped && has_reached_main && program_libgcc)
+		unwind_introduce(program_libgcc);
+}
+
 /* NOLINTBEGIN(readability-non-const-parameter): <link.h> declares these. */
 TV_EXPORT unsigned int la_objopen(struct link_map *map, Lmid_t lmid, uintptr_t *cookie)
 {
@@ -129,10 +137,16 @@ TV_EXPORT unsigned int la_objopen(struct link_map *map, Lmid_t lmid, uintptr_t *
 	} else if (lmid == LM_ID_BASE && !strcmp(soname, LIBC_SO)) {
 		program_libc = map;
 	} else if (strchr(map->l_name, '/') && strcmp(soname, LD_SO) != 0) {
+		const bool is_libipt = ipt_wrap(map);
+
 		announce_file(map, map->l_name,
-			      ipt_wrap(map) ? TV_AUDIT_LOADED_LIBIPT : TV_AUDIT_LOADED);
+			      is_libipt ? TV_AUDIT_LOADED_LIBIPT : TV_AUDIT_LOADED);
 		if (!has_started)
 			tls_make_room(map);
+		if (!has_started && lmid == LM_ID_BASE && !strcmp(soname, LIBGCC_S_SO))
+			program_libgcc = map;
+		has_wrapped |= is_libipt;
+		allow_exceptions();
 	}
 	return 0;
 }
@@ -160,5 +174,7 @@ TV_EXPORT void la_preinit(uintptr_t *cookie)
 	(void)cookie;
 	if (atfork)
 		atfork(NULL, NULL, announce_fork, NULL);
+	has_reached_main = true;
+	allow_exceptions();
 }
 /* NOLINTEND(readability-non-const-parameter) */
