@@ -158,7 +158,10 @@ static bool is_in_place(const struct tv_output *output, const char *name)
 	       held.st_ino == named.st_ino && held.st_dev == named.st_dev;
 }
 
-/* Under --threads the file is "data", and the records are in others beside it. */
+/*
+ * Under --threads the file is "data", and the records are in others beside it. Any other file is
+ * read by its descriptor, since the job may remove it at any moment.
+ */
 static void scan_output(struct tv_recordings *recordings, const struct tv_output *output)
 {
 	struct tv_recording *const before = recordings->last, *recording;
@@ -167,7 +170,7 @@ static void scan_output(struct tv_recordings *recordings, const struct tv_output
 
 	tv_output_path(output->fd, full);
 	shown = from_here(full);
-	if (is_in_place(output, "data"))
+	if (is_in_place(output, "data") && !faccessat(output->dir_fd, "data.0", F_OK, 0))
 		snprintf(path, sizeof(path), "/proc/self/fd/%d/data", output->dir_fd);
 	else
 		snprintf(path, sizeof(path), "/proc/self/fd/%d", output->fd);
