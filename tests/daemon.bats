@@ -84,7 +84,8 @@ gets_new_files() {
 	local name old
 
 	old=$(mktemp -d -p "$BATS_TEST_TMPDIR")
-	ln "$DIR"/{errors,programs,sources} "$old" && ask || return
+	# A file cannot be linked to in the moment that it is replaced.
+	eventually ln -f "$DIR"/{errors,programs,sources} "$old" && ask || return
 	for name in errors programs sources; do
 		[ ! "$DIR/$name" -ef "$old/$name" ] || fail "$name is the old file" || return
 	done
