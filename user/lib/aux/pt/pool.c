@@ -215,7 +215,9 @@ static void feed_now(struct tv_pt_pool *pool, struct tv_pt_queue *queue, const u
 
 void tv_pt_pool_flush(struct tv_pt_pool *pool, struct tv_pt_queue *queue)
 {
+	tv_pt_lanes_expect_copy(pool->lanes, true);
 	feed_now(pool, queue, queue->gathered, queue->nr_gathered);
+	tv_pt_lanes_expect_copy(pool->lanes, false);
 	if (queue->gathered)
 		pool->spare[pool->nr_spare++] = queue->gathered;
 	queue->gathered = NULL;

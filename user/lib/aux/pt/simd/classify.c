@@ -160,7 +160,7 @@ hot void mark_rows(struct tv_pt_chunk *chunk, const struct tv_pt_codes *codes, b
 {
 	const int nr_rows = chunk->nr_rows;
 	const u8 *const bytes = chunk->bytes;
-	const u8 *next_chunk = bytes + nr_rows * LANES;
+	const u8 *next_chunk = bytes + (chunk->is_copy ? 0 : nr_rows * LANES);
 	vec *const rows = (vec *)chunk->cells + TV_WARM_ROWS;
 	unsigned int nr_marks = 0;
 	struct tables t;

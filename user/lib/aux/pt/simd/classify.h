@@ -48,6 +48,7 @@ struct tv_pt_chunk {
 	const u8 *bytes; /* readable from TV_WARM_ROWS before to TV_TILE_ROWS after the chunk */
 	unsigned int nr_rows;
 	bool expect_cyc; /* if not, any CYC is of TV_CLASS_CHECK, which saves a tenth of the time */
+	bool is_copy; /* see tv_pt_lanes_expect_copy() */
 
 	/* Per lane, 16 times the bytes of a packet that reach into it, and out of it. */
 	u8 entry[TV_MAX_LANES], exit[TV_MAX_LANES];

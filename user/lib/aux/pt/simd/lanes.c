@@ -117,11 +117,18 @@ struct tv_pt_lanes *tv_pt_lanes_new(const struct tv_pt_classifier *classifier)
 	if (lanes) {
 		lanes->classifier = classifier;
 		lanes->chunk.expect_cyc = true;
+		lanes->chunk.is_copy = false;
 		memset(lanes->doubts, 0, sizeof(lanes->doubts));
 		derive_codes(&lanes->codes);
 		tv_pt_psb_shapes_init(&lanes->shapes);
 	}
 	return lanes;
+}
+
+void tv_pt_lanes_expect_copy(struct tv_pt_lanes *lanes, bool is_copy)
+{
+	if (lanes)
+		lanes->chunk.is_copy = is_copy;
 }
 
 static u8 *cell(struct tv_pt_lanes *lanes, unsigned int lane, unsigned int row)

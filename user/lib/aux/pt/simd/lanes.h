@@ -15,6 +15,12 @@ const struct tv_pt_classifier *tv_pt_classifier(enum tv_isa isa);
 struct tv_pt_lanes *tv_pt_lanes_new(const struct tv_pt_classifier *classifier);
 
 /*
+ * Whether the next bytes are in a buffer that was just filled. Nothing is prefetched after those: the
+ * pages beyond it may be absent, and each prefetch would then walk the page tables. @lanes may be NULL.
+ */
+void tv_pt_lanes_expect_copy(struct tv_pt_lanes *lanes, bool is_copy);
+
+/*
  * Passes the next chunk, or returns false if too few bytes are left. The cursor's state is plain,
  * and at least TV_WARM_ROWS bytes lie behind it.
  */
