@@ -6,12 +6,14 @@
 #include <linux/seq_file.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
+#include <net/sock.h>
 
 #include <tracevet/device.h>
 #include <tracevet/report.h>
 
 #include "account.h"
 #include "device.h"
+#include "events.h"
 #include "files.h"
 #include "job.h"
 #include "names.h"
@@ -47,16 +49,13 @@ static ssize_t device_write(struct file *file, const char __user *buf, size_t le
 	if (!reserve(report.domain, report.count))
 		return -EOVERFLOW;
 
-	if (report.program[0]) {
-		memcpy(account.program, report.program, sizeof(account.program));
-	} else {
-		rcu_read_lock();
-		tv_account_set_task(&account, current);
-		rcu_read_unlock();
-		account.job = NULL; /* jobs have the kernel's counts only */
-	}
+	rcu_read_lock();
+	tv_account_set_task(&account, current);
+	if (report.program[0])
+		strscpy_pad(account.owner.program, report.program, TV_PROGRAM_SIZE);
 	if (report.count)
 		tv_account_add(&account, report.domain, report.code, report.count);
+	rcu_read_unlock();
 	return len;
 }
 
@@ -143,7 +142,7 @@ static struct file *file_for(struct watch *watch)
 	return ERR_PTR(ret);
 }
 
-static struct file *open_job(void)
+static struct file *open_job(struct pid *watcher, const char *cgroup)
 {
 	struct watch *watch = kzalloc(sizeof(*watch), GFP_KERNEL_ACCOUNT);
 	struct file *file;
@@ -151,7 +150,12 @@ static struct file *open_job(void)
 	if (!watch)
 		return ERR_PTR(-ENOMEM);
 	watch->opens_missed = opens_missed();
-	watch->job = tv_job_begin();
+	/* What the cgroup's recorders have lost so far is not the job's. */
+	if (*cgroup)
+		tv_events_harvest();
+	watch->job = tv_job_begin(watcher, cgroup);
+	if (*cgroup && !IS_ERR(watch->job))
+		tv_events_introduce(watch->job);
 	file = IS_ERR(watch->job) ? ERR_CAST(watch->job) : file_for(watch);
 	if (!IS_ERR(file))
 		return file; /* NOLINT(clang-analyzer-unix.Malloc): it has @watch */
@@ -161,17 +165,55 @@ static struct file *open_job(void)
 	return file;
 }
 
+/* Returns a reference. Unlike a number, it cannot come to mean another process. */
+static struct pid *peer_of(int fd)
+{
+	struct socket *socket;
+	struct pid *pid;
+	int err;
+
+	if (!perfmon_capable())
+		return ERR_PTR(-EPERM);
+	socket = IS_ENABLED(CONFIG_NET) ? sockfd_lookup(fd, &err) : NULL;
+	if (!socket)
+		return ERR_PTR(-ENOTSOCK);
+	spin_lock(&socket->sk->sk_peer_lock);
+	pid = get_pid(socket->sk->sk_peer_pid);
+	spin_unlock(&socket->sk->sk_peer_lock);
+	sockfd_put(socket);
+	return pid ?: ERR_PTR(-ENOTCONN);
+}
+
+static struct file *open_scope(const struct tv_scope __user *from)
+{
+	struct tv_scope scope = { .peer = -1 };
+	struct pid *watcher;
+	struct file *file;
+
+	if (from && copy_from_user(&scope, from, sizeof(scope)))
+		return ERR_PTR(-EFAULT);
+	if (!memchr(scope.cgroup, 0, sizeof(scope.cgroup)) ||
+	    (*scope.cgroup && *scope.cgroup != '/'))
+		return ERR_PTR(-EINVAL);
+	watcher = scope.peer < 0 ? get_task_pid(current, PIDTYPE_TGID) : peer_of(scope.peer);
+	if (IS_ERR(watcher))
+		return ERR_CAST(watcher);
+	file = open_job(watcher, scope.cgroup);
+	put_pid(watcher);
+	return file;
+}
+
 static long device_ioctl(struct file *device, unsigned int request, unsigned long arg)
 {
 	struct file *file;
 	int fd;
 
-	if (request != TV_IOC_WATCH_JOB)
+	if (request != TV_IOC_WATCH_JOB && request != TV_IOC_WATCH_SCOPE)
 		return -ENOTTY;
 	fd = get_unused_fd_flags(O_CLOEXEC);
 	if (fd < 0)
 		return fd;
-	file = open_job();
+	file = open_scope(request == TV_IOC_WATCH_SCOPE ? (void __user *)arg : NULL);
 	if (IS_ERR(file)) {
 		put_unused_fd(fd);
 		return PTR_ERR(file);

@@ -19,6 +19,7 @@
 #include "events.h"
 #include "ftrace.h"
 #include "job.h"
+#include "totals.h"
 
 #include <tracevet/stops.h>
 
@@ -26,11 +27,12 @@
 #define HARVEST_PERIOD HZ /* how late a last-seen time can be */
 
 struct entry {
-	struct tv_account account; /* holds a reference to its job */
+	struct tv_account account; /* holds references */
+	struct tv_pending pending;
 	u64 seen;
 	struct tv_stops stops;
 	u16 user;
-	bool overwrites;
+	bool overwrites, traces;
 };
 
 static unsigned int max_events;
@@ -84,12 +86,13 @@ static void harvest(unsigned int slot)
 	entry->seen = lost;
 	if (tv_stops_off_since(&entry->stops))
 		tv_stops_harvest(&entry->account, &entry->stops, now_ms());
+	tv_account_settle(&entry->account);
 }
 
 /* Does not touch the event. */
 static void forget(unsigned int slot)
 {
-	tv_job_put(entries[slot].account.job);
+	tv_account_put(&entries[slot].account);
 	nr_of_user[entries[slot].user]--;
 	WRITE_ONCE(slots[slot], NULL);
 	WRITE_ONCE(nr_tracked, nr_tracked - 1);
@@ -115,8 +118,9 @@ static int remember(struct perf_event *event, const struct task_struct *holder)
 	};
 	rcu_read_lock();
 	tv_account_of_event(&entry->account, event, holder);
-	entry->account.job = tv_job_get(entry->account.job);
+	tv_account_get(&entry->account);
 	rcu_read_unlock();
+	entry->account.pending = &entry->pending;
 	/* Pairs with entry_of(). */
 	smp_store_release(&slots[slot], event);
 	nr_of_user[user]++;
@@ -175,10 +179,9 @@ void tv_event_map(struct perf_event *event, struct vm_area_struct *vma)
 	raw_spin_unlock(&table_lock);
 }
 
-static void turn_away(struct tv_job *job)
+static void turn_away(void)
 {
 	tv_source_miss(TV_SOURCE_LOST_RECORDS);
-	tv_job_miss(job);
 	atomic_set(&turned_away, 1);
 }
 
@@ -193,15 +196,19 @@ void tv_event_attach(struct perf_event *event, const void *rb)
 	rcu_read_lock();
 	raw_spin_lock(&table_lock);
 	slot = remember(event, current);
-	if (slot >= 0)
+	if (slot >= 0) {
+		entries[slot].traces = traces;
 		share_ring(slot, rb);
+	}
 	raw_spin_unlock(&table_lock);
 
 	account = tv_event_account(event, &spare);
-	if (slot < 0)
-		turn_away(account->job);
+	if (slot < 0) {
+		turn_away();
+		tv_job_miss(account);
+	}
 	if (tv_is_recorder(account->buffers, traces))
-		tv_job_tell_of_recorder(account->job, traces);
+		tv_job_tell_of_recorder(account, traces);
 	rcu_read_unlock();
 }
 
@@ -223,7 +230,7 @@ bool tv_event_adopt(struct perf_event *event, const struct task_struct *holder,
 	if (slot >= 0 && rb && (is_new || vma))
 		share_ring(slot, rb);
 	if (slot < 0 && !started)
-		turn_away(NULL);
+		turn_away();
 	raw_spin_unlock(&table_lock);
 	return is_new;
 }
@@ -292,24 +299,63 @@ void tv_event_enable(const struct perf_event *event)
 		tv_stops_resume(&entry->account, &entry->stops, event, now_ms());
 }
 
-static void for_each_tracked(void (*visit)(unsigned int slot))
+/* Takes the lock and returns the first used slot from @slot on, or returns -1. */
+static int lock_tracked(unsigned int slot)
 {
-	for (unsigned int slot = 0; slot < BIT(bits) && READ_ONCE(nr_tracked); slot++) {
+	cond_resched();
+	for (; slot < BIT(bits) && READ_ONCE(nr_tracked); slot++) {
 		if (!READ_ONCE(slots[slot]))
 			continue;
 		raw_spin_lock(&table_lock);
 		if (slots[slot])
-			visit(slot);
+			return slot;
 		raw_spin_unlock(&table_lock);
-		cond_resched();
 	}
+	return -1;
 }
+
+/* The body runs under the lock, and must not leave the loop. */
+#define for_each_tracked(slot)                       \
+	for (int slot = lock_tracked(0); (slot) >= 0; \
+	     raw_spin_unlock(&table_lock), (slot) = lock_tracked((slot) + 1))
 
 /* With ftrace dead, a free may have gone unseen. */
 void tv_events_harvest(void)
 {
-	if (READ_ONCE(nr_tracked) && !tv_ftrace_is_dead())
-		for_each_tracked(harvest);
+	if (!READ_ONCE(nr_tracked) || tv_ftrace_is_dead())
+		return;
+	for_each_tracked(slot)
+		harvest(slot);
+}
+
+/* An event that was adopted is known to trace only by its AUX buffer. */
+static bool is_tracer(const struct entry *entry)
+{
+	return entry->traces || entry->account.buffers.aux;
+}
+
+static bool is_recorder(const struct entry *entry)
+{
+	return tv_is_recorder(entry->account.buffers, is_tracer(entry));
+}
+
+u32 tv_events_call_roll(void)
+{
+	const u32 roll = tv_totals_call_roll();
+
+	for_each_tracked(slot) {
+		if (is_recorder(&entries[slot]))
+			tv_totals_answer(&entries[slot].account);
+	}
+	return roll;
+}
+
+void tv_events_introduce(struct tv_job *job)
+{
+	for_each_tracked(slot) {
+		if (is_recorder(&entries[slot]))
+			tv_job_introduce(job, &entries[slot].account, is_tracer(&entries[slot]));
+	}
 }
 
 int tv_events_catch_up(void)
@@ -354,7 +400,8 @@ void tv_events_stop(void)
 {
 	set_started(false);
 	cancel_delayed_work_sync(&harvester);
-	for_each_tracked(forget);
+	for_each_tracked(slot)
+		forget(slot);
 }
 
 int tv_events_init(void)

@@ -30,6 +30,10 @@ void tv_events_exit(void);
 
 /* Counts what open events have lost since the last call. May sleep. */
 void tv_events_harvest(void);
+/* Has the live recorders answer a roll call, and returns its number. May sleep. */
+u32 tv_events_call_roll(void);
+/* Tells a new @job of the recorders that are in its cgroup already. May sleep. */
+void tv_events_introduce(struct tv_job *job);
 /*
  * Tries again the open events that found the table full. Returns about how many there were, whose
  * loss the last harvest did not count. Fails only on a fatal signal.

@@ -1,17 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include <linux/cred.h>
 #include <linux/debugfs.h>
 #include <linux/seq_file.h>
-#include <linux/slab.h>
 #include <linux/timekeeping.h>
 #include <linux/uuid.h>
 
-#include <tracevet/codes.h>
 #include <tracevet/record.h>
 
 #include "cpus.h"
 #include "events.h"
 #include "files.h"
-#include "names.h"
+#include "rows.h"
 #include "sources.h"
 
 static struct dentry *dir;
@@ -31,83 +30,52 @@ static void show_header(struct seq_file *seq, const char *file)
 	seq_printf(seq, " perf_counters=%d\n", TV_NR_PERF_COUNTERS);
 }
 
-static void show_label(struct seq_file *seq, const char *key, const struct tv_names *names, u16 id)
+/* Of the host, or of a job's @tally. */
+static int show_counters(struct seq_file *seq, enum tv_view view, const struct tv_tally *tally)
 {
-	char quoted[TV_QUOTED_SIZE(TV_PMU_SIZE)];
-
-	if (id != TV_ID_NONE)
-		seq_printf(seq, " %s=%s", key, tv_quote(quoted, tv_name_text(names, id)));
-}
-
-static void show_row(struct seq_file *seq, const struct tv_row *row)
-{
-	const struct tv_key *key = &row->key;
-
-	seq_printf(seq, "domain=%s name=%s", tv_domain_name(key->domain),
-		   tv_counter_name(key->domain, key->code));
-	if (tv_code_is_public(key->domain, key->code))
-		seq_printf(seq, " code=%u", key->code);
-	show_label(seq, "pmu", &tv_pmu_names, key->pmu);
-	if (key->kind)
-		seq_printf(seq, " kind=%s", tv_kind_name(key->kind));
-	show_label(seq, "program", &tv_program_names, key->program);
-	seq_printf(seq, " count=%llu", row->count);
-	if (row->last)
-		seq_printf(seq, " last=%lld", row->last);
-	if (row->buffers.ring > 1)
-		seq_printf(seq, " ring=%lu", (row->buffers.ring - 1) * PAGE_SIZE);
-	if (row->buffers.aux)
-		seq_printf(seq, " aux=%lu", row->buffers.aux * PAGE_SIZE);
-	seq_putc(seq, '\n');
-}
-
-/* A perf counter that is watched and has no row yet is shown as zero. Returns the rows shown. */
-static unsigned int show_zeros(struct seq_file *seq, const struct tv_row *rows,
-			       unsigned int nr_rows)
-{
-	unsigned int present = 0, shown = 0;
-	struct tv_source_state source;
-
-	for (unsigned int i = 0; i < nr_rows && rows[i].key.domain == TV_DOMAIN_PERF; i++)
-		present |= BIT(rows[i].key.code);
-	for (u32 code = 0; code < TV_NR_PERF_COUNTERS; code++) {
-		tv_source_read(tv_source_of(TV_DOMAIN_PERF, code), &source);
-		if (present & BIT(code) || source.reason[0])
-			continue;
-		show_row(seq, &(struct tv_row){ .key = { TV_DOMAIN_PERF, .code = code } });
-		shown++;
-	}
-	return shown;
-}
-
-static int show_counters(struct seq_file *seq, const struct tv_tally *tally, bool by_program)
-{
-	const char *file = by_program ? "programs" : "errors";
-	unsigned int nr_rows, nr_zeros = 0;
-	struct tv_row *rows;
+	int nr_rows;
 
 	tv_events_harvest();
-	rows = tv_tally_read(tally, by_program, &nr_rows);
-	if (!rows)
-		return -ENOMEM;
-	show_header(seq, file);
-	if (!by_program)
-		nr_zeros = show_zeros(seq, rows, nr_rows);
-	for (unsigned int i = 0; i < nr_rows; i++)
-		show_row(seq, &rows[i]);
-	seq_printf(seq, TV_TRAILER_FMT, file, nr_zeros + nr_rows);
-	kvfree(rows);
+	show_header(seq, tv_view_file(view));
+	nr_rows = tally ? tv_show_job_rows(seq, tally) : tv_show_host_rows(seq, view);
+	if (nr_rows < 0)
+		return nr_rows;
+	seq_printf(seq, TV_TRAILER_FMT, tv_view_file(view), nr_rows);
 	return 0;
 }
 
 static int errors_show(struct seq_file *seq, void *unused)
 {
-	return show_counters(seq, &tv_totals, false);
+	return show_counters(seq, TV_VIEW_TOTALS, NULL);
 }
 
 static int programs_show(struct seq_file *seq, void *unused)
 {
-	return show_counters(seq, &tv_totals, true);
+	return show_counters(seq, TV_VIEW_PROGRAM, NULL);
+}
+
+/* Some hosts let everyone into debugfs, and lockdown allows no other mode than 0444. */
+static int show_to_root(struct seq_file *seq, enum tv_view view)
+{
+	if (!uid_eq(seq->file->f_cred->fsuid, GLOBAL_ROOT_UID) &&
+	    !file_ns_capable(seq->file, &init_user_ns, CAP_PERFMON))
+		return -EACCES;
+	return show_counters(seq, view, NULL);
+}
+
+static int users_show(struct seq_file *seq, void *unused)
+{
+	return show_to_root(seq, TV_VIEW_USER);
+}
+
+static int cgroups_show(struct seq_file *seq, void *unused)
+{
+	return show_to_root(seq, TV_VIEW_CGROUP);
+}
+
+static int recorders_show(struct seq_file *seq, void *unused)
+{
+	return show_to_root(seq, TV_VIEW_RECORDER);
 }
 
 /* A job has misses of its own, and the events that the host cannot follow are not its concern. */
@@ -142,7 +110,7 @@ static int sources_show(struct seq_file *seq, void *unused)
 
 int tv_show_job(struct seq_file *seq, const struct tv_tally *tally, const u64 *missed)
 {
-	return show_counters(seq, tally, false) ?: show_sources(seq, missed);
+	return show_counters(seq, TV_VIEW_TOTALS, tally) ?: show_sources(seq, missed);
 }
 
 /*
@@ -156,6 +124,9 @@ void tv_files_create(struct device *owner)
 	debugfs_create_devm_seqfile(owner, "cpus", dir, tv_cpus_show);
 	debugfs_create_devm_seqfile(owner, "errors", dir, errors_show);
 	debugfs_create_devm_seqfile(owner, "programs", dir, programs_show);
+	debugfs_create_devm_seqfile(owner, "users", dir, users_show);
+	debugfs_create_devm_seqfile(owner, "cgroups", dir, cgroups_show);
+	debugfs_create_devm_seqfile(owner, "recorders", dir, recorders_show);
 	debugfs_create_devm_seqfile(owner, "sources", dir, sources_show);
 }
 

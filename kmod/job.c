@@ -7,6 +7,8 @@
 #include <linux/sched/task.h>
 #include <linux/slab.h>
 
+#include "account.h"
+#include "cgroups.h"
 #include "job.h"
 
 #define MAX_JOBS 4096
@@ -16,6 +18,8 @@
 struct tv_job {
 	struct hlist_node node;
 	struct pid *watcher;
+	struct list_head cgroup_node;
+	char cgroup[TV_CGROUP_SIZE];
 	struct tv_job *outer;
 	refcount_t refs; /* the table's, inner jobs' and events' */
 	struct tv_tally tally;
@@ -26,6 +30,7 @@ struct tv_job {
 };
 
 static DEFINE_HASHTABLE(jobs, 8);
+static LIST_HEAD(cgroup_jobs); /* those that have one */
 static DEFINE_SPINLOCK(jobs_lock);
 static atomic_t nr_jobs;
 
@@ -63,16 +68,51 @@ struct tv_job *tv_job_above(const struct task_struct *task)
 	return job_at_or_above(rcu_dereference(task->real_parent));
 }
 
-void tv_job_add(struct tv_job *job, struct tv_key key, u64 n, struct tv_buffers buffers)
+typedef void job_call(struct tv_job *job, const void *arg);
+
+static bool is_within(const struct tv_job *inner, const struct tv_job *job)
 {
-	for (; job; job = job->outer)
-		tv_tally_add(&job->tally, key, n, buffers, 0);
+	while (inner && inner != job)
+		inner = inner->outer;
+	return inner;
 }
 
-void tv_job_miss(struct tv_job *job)
+static void for_each_job_of(const struct tv_account *account, job_call *call, const void *arg)
 {
-	for (; job; job = job->outer)
-		atomic64_inc(&job->missed);
+	struct tv_job *job;
+
+	for (job = account->job; job; job = job->outer)
+		call(job, arg);
+	rcu_read_lock();
+	list_for_each_entry_rcu(job, &cgroup_jobs, cgroup_node) {
+		if (tv_cgroup_is_under(account->cgroup, job->cgroup) && !is_within(account->job, job))
+			call(job, arg);
+	}
+	rcu_read_unlock();
+}
+
+static void add(struct tv_job *job, const void *arg)
+{
+	const struct tv_row *row = arg;
+
+	tv_tally_add(&job->tally, row->key, row->sum.count, row->sum.buffers);
+}
+
+void tv_job_add(const struct tv_account *account, struct tv_key key, u64 n)
+{
+	if (atomic_read(&nr_jobs))
+		for_each_job_of(account, add,
+				&(struct tv_row){ key, { n, .buffers = account->buffers } });
+}
+
+static void miss(struct tv_job *job, const void *unused)
+{
+	atomic64_inc(&job->missed);
+}
+
+void tv_job_miss(const struct tv_account *account)
+{
+	for_each_job_of(account, miss, NULL);
 }
 
 /* A recorder has an event for each CPU, and needs only one place in the queue. */
@@ -88,20 +128,37 @@ static void enqueue(struct tv_job *job, const struct tv_recorder *recorder)
 		job->waiting[job->told++ % MAX_WAITING] = *recorder;
 }
 
-void tv_job_tell_of_recorder(struct tv_job *job, bool traces)
+/* @arg is a recorder with the pid that the host knows it by. Needs rcu_read_lock(). */
+static void tell(struct tv_job *job, const void *arg)
 {
-	struct tv_recorder recorder = { .traces = traces };
+	struct tv_recorder recorder = *(const struct tv_recorder *)arg;
 
-	if (!job)
-		return;
-	memcpy(recorder.program, current->group_leader->comm, TV_PROGRAM_SIZE - 1);
+	recorder.pid = pid_nr_ns(find_pid_ns(recorder.pid, &init_pid_ns), ns_of_pid(job->watcher));
 	raw_spin_lock(&recorders_lock);
-	for (; job; job = job->outer) {
-		recorder.pid = task_tgid_nr_ns(current, ns_of_pid(job->watcher));
-		enqueue(job, &recorder);
-	}
+	enqueue(job, &recorder);
 	raw_spin_unlock(&recorders_lock);
 	irq_work_queue(&waker);
+}
+
+void tv_job_tell_of_recorder(const struct tv_account *account, bool traces)
+{
+	struct tv_recorder recorder = { .pid = current->tgid, .traces = traces };
+
+	memcpy(recorder.program, current->group_leader->comm, TV_PROGRAM_SIZE - 1);
+	rcu_read_lock();
+	for_each_job_of(account, tell, &recorder);
+	rcu_read_unlock();
+}
+
+void tv_job_introduce(struct tv_job *job, const struct tv_account *account, bool traces)
+{
+	struct tv_recorder recorder = { .pid = account->owner.pid, .traces = traces };
+
+	memcpy(recorder.program, account->owner.program, TV_PROGRAM_SIZE);
+	rcu_read_lock();
+	if (tv_cgroup_is_under(account->cgroup, job->cgroup))
+		tell(job, &recorder);
+	rcu_read_unlock();
 }
 
 bool tv_job_next_recorder(struct tv_job *job, struct tv_recorder *recorder)
@@ -154,8 +211,9 @@ void tv_job_put(struct tv_job *job)
 	}
 }
 
-struct tv_job *tv_job_begin(void)
+struct tv_job *tv_job_begin(struct pid *watcher, const char *cgroup)
 {
+	const struct task_struct *task;
 	struct tv_job *job;
 
 	if (!atomic_add_unless(&nr_jobs, 1, MAX_JOBS))
@@ -167,13 +225,17 @@ struct tv_job *tv_job_begin(void)
 		return ERR_PTR(-ENOMEM);
 	}
 	refcount_set(&job->refs, 1);
-	job->watcher = get_task_pid(current, PIDTYPE_TGID);
+	job->watcher = get_pid(watcher);
+	strscpy(job->cgroup, cgroup, sizeof(job->cgroup));
 
 	spin_lock(&jobs_lock);
 	rcu_read_lock();
-	job->outer = tv_job_get(job_at_or_above(current));
+	task = pid_task(watcher, PIDTYPE_TGID);
+	job->outer = task ? tv_job_get(job_at_or_above(task)) : NULL;
 	rcu_read_unlock();
 	hash_add_rcu(jobs, &job->node, (unsigned long)job->watcher);
+	if (*job->cgroup)
+		list_add_rcu(&job->cgroup_node, &cgroup_jobs);
 	spin_unlock(&jobs_lock);
 	return job;
 }
@@ -182,6 +244,8 @@ void tv_job_end(struct tv_job *job)
 {
 	spin_lock(&jobs_lock);
 	hash_del_rcu(&job->node);
+	if (*job->cgroup)
+		list_del_rcu(&job->cgroup_node);
 	spin_unlock(&jobs_lock);
 	atomic_dec(&nr_jobs);
 	tv_job_put(job);

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* A job is the descendants of a process that asked to have them counted apart. Jobs nest. */
+/*
+ * A job is the descendants of a process, its watcher, and perhaps all tasks in and below a cgroup.
+ * They are counted apart. Jobs nest and overlap.
+ */
 #ifndef TV_JOB_H
 #define TV_JOB_H
 
@@ -9,11 +12,13 @@
 
 #include "tally.h"
 
+struct pid;
 struct task_struct;
+struct tv_account;
 struct tv_job;
 
-/* Begins a job below the calling process. Returns an ERR_PTR() on failure. */
-struct tv_job *tv_job_begin(void);
+/* @cgroup is a path that need not exist yet, or empty. Returns an ERR_PTR() on failure. */
+struct tv_job *tv_job_begin(struct pid *watcher, const char *cgroup);
 void tv_job_end(struct tv_job *job);
 const struct tv_tally *tv_job_tally(const struct tv_job *job);
 /* How many of the job's events were not followed, or not told of. */
@@ -27,11 +32,13 @@ __poll_t tv_job_poll(struct tv_job *job, struct file *file, poll_table *wait);
 
 /* The innermost job that @task belongs to. Needs rcu_read_lock(); safe in NMI. */
 struct tv_job *tv_job_above(const struct task_struct *task);
-/* Adds to @job and to those around it. Safe in NMI. */
-void tv_job_add(struct tv_job *job, struct tv_key key, u64 n, struct tv_buffers buffers);
-/* These too are for @job and those around it, but not for interrupts. The recorder is current. */
-void tv_job_miss(struct tv_job *job);
-void tv_job_tell_of_recorder(struct tv_job *job, bool traces);
+/* Adds to all jobs that @account belongs to. Safe in NMI. */
+void tv_job_add(const struct tv_account *account, struct tv_key key, u64 n);
+/* These too are for all its jobs, but not for interrupts. The recorder is current. */
+void tv_job_miss(const struct tv_account *account);
+void tv_job_tell_of_recorder(const struct tv_account *account, bool traces);
+/* Tells @job of a recorder that began before it, if that is in its cgroup. */
+void tv_job_introduce(struct tv_job *job, const struct tv_account *account, bool traces);
 
 /* Keeps a result of tv_job_above() past the RCU section, and returns it. */
 struct tv_job *tv_job_get(struct tv_job *job);

@@ -4,13 +4,14 @@
 
 #include <tracevet/version.h>
 
-#include "account.h"
 #include "cpus.h"
 #include "device.h"
 #include "events.h"
 #include "files.h"
 #include "hooks.h"
 #include "job.h"
+#include "names.h"
+#include "totals.h"
 
 static int __init tracevet_init(void)
 {
@@ -18,15 +19,16 @@ static int __init tracevet_init(void)
 	int ret;
 
 	tv_files_init();
+	tv_names_init();
 	ret = tv_cpus_init();
 	if (ret)
 		return ret;
-	ret = tv_account_init();
+	ret = tv_totals_init();
 	if (ret)
 		goto exit_cpus;
 	ret = tv_events_init();
 	if (ret)
-		goto exit_account;
+		goto exit_totals;
 	ret = tv_hooks_init();
 	if (ret)
 		goto exit_events;
@@ -45,8 +47,8 @@ exit_hooks:
 	tv_hooks_exit();
 exit_events:
 	tv_events_exit();
-exit_account:
-	tv_account_exit();
+exit_totals:
+	tv_totals_exit();
 exit_cpus:
 	tv_cpus_exit();
 	return ret;
@@ -60,7 +62,7 @@ static void __exit tracevet_exit(void)
 	tv_hooks_exit();
 	tv_jobs_exit();
 	tv_events_exit();
-	tv_account_exit();
+	tv_totals_exit();
 	tv_cpus_exit();
 }
 

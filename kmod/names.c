@@ -25,11 +25,10 @@ struct tv_names {
 	struct slot *slots; /* twice the limit, so a search always ends */
 };
 
-static struct slot pmu_slots[2 * TV_MAX_PMUS], program_slots[2 * TV_MAX_PROGRAMS];
+static struct slot pmu_slots[2 * TV_MAX_PMUS];
 static siphash_key_t secret;
 
 struct tv_names tv_pmu_names = { .limit = TV_MAX_PMUS, .slots = pmu_slots };
-struct tv_names tv_program_names = { .limit = TV_MAX_PROGRAMS, .slots = program_slots };
 
 void tv_names_init(void)
 {

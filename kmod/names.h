@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* Small ids for the names of PMUs and programs, handed out in any context. */
+/* Small ids for the names of PMUs, handed out in any context. */
 #ifndef TV_NAMES_H
 #define TV_NAMES_H
 
@@ -10,7 +10,7 @@
 #define TV_ID_NONE 0
 #define TV_ID_OTHER 0xffff /* any name past the limit */
 
-extern struct tv_names tv_pmu_names, tv_program_names;
+extern struct tv_names tv_pmu_names;
 
 void tv_names_init(void);
 u16 tv_name_id(struct tv_names *names, const char *name);

@@ -17,18 +17,18 @@ struct tv_cell {
 
 static u64 pack(struct tv_key key)
 {
-	return (u64)(key.domain + 1) << 56 | (u64)key.code << 40 | (u64)key.kind << 32 |
-	       (u64)key.pmu << 16 | key.program;
+	return (u64)(key.domain + 1) << 40 | (u64)key.code << 24 | (u64)key.kind << 16 | key.pmu;
 }
 
-static struct tv_key unpack(u64 packed)
+struct tv_key tv_tally_key(const struct tv_tally *tally, unsigned int cell)
 {
+	const u64 packed = READ_ONCE(tally->cells[cell].key);
+
 	return (struct tv_key){
-		.domain = (packed >> 56) - 1,
-		.code = packed >> 40,
-		.kind = packed >> 32,
-		.pmu = packed >> 16,
-		.program = packed,
+		.domain = (packed >> 40) - 1,
+		.code = packed >> 24,
+		.kind = packed >> 16,
+		.pmu = packed,
 	};
 }
 
@@ -37,7 +37,6 @@ int tv_tally_init(struct tv_tally *tally, unsigned int bits)
 	const gfp_t gfp = GFP_KERNEL_ACCOUNT;
 
 	tally->bits = bits;
-	atomic_set(&tally->used, 0);
 	tally->cells = kvcalloc(BIT(bits), sizeof(*tally->cells), gfp);
 	tally->counts = __alloc_percpu_gfp(sizeof(atomic64_t) << bits, sizeof(atomic64_t), gfp);
 	if (tally->cells && tally->counts)
@@ -52,35 +51,31 @@ void tv_tally_destroy(struct tv_tally *tally)
 	kvfree(tally->cells);
 }
 
-static struct tv_cell *find_cell(struct tv_tally *tally, u64 key, unsigned int reserve)
+int tv_tally_cell(struct tv_tally *tally, struct tv_key key)
 {
-	const unsigned int size = BIT(tally->bits), first = hash_64(key, tally->bits);
+	const u64 packed = pack(key);
+	const unsigned int size = BIT(tally->bits), first = hash_64(packed, tally->bits);
 
 	for (unsigned int i = 0; i < size; i++) {
-		struct tv_cell *cell = &tally->cells[(first + i) & (size - 1)];
-		u64 found = READ_ONCE(cell->key);
+		const unsigned int cell = (first + i) & (size - 1);
+		u64 *const word = &tally->cells[cell].key;
+		const u64 found = READ_ONCE(*word) ?: cmpxchg64(word, 0, packed);
 
-		if (!found && atomic_read(&tally->used) + reserve >= size)
-			return NULL;
-		if (!found) {
-			found = cmpxchg64(&cell->key, 0, key);
-			if (!found)
-				atomic_inc(&tally->used);
-		}
-		if (!found || found == key)
+		if (!found || found == packed)
 			return cell;
 	}
-	return NULL;
+	return -1;
 }
 
-bool tv_tally_add(struct tv_tally *tally, struct tv_key key, u64 n, struct tv_buffers buffers,
-		  unsigned int reserve)
+void tv_tally_add(struct tv_tally *tally, struct tv_key key, u64 n, struct tv_buffers buffers)
 {
-	struct tv_cell *cell = find_cell(tally, pack(key), reserve);
 	const time64_t now = ktime_get_real_seconds(); /* a plain load on 64-bit machines */
+	const int index = tv_tally_cell(tally, key);
+	struct tv_cell *cell;
 
-	if (!cell)
-		return false;
+	if (index < 0)
+		return;
+	cell = &tally->cells[index];
 	/* Written once a second at most, so that the line stays shared between CPUs. */
 	if (n && READ_ONCE(cell->last) != now)
 		WRITE_ONCE(cell->last, now);
@@ -88,8 +83,7 @@ bool tv_tally_add(struct tv_tally *tally, struct tv_key key, u64 n, struct tv_bu
 	if (tv_shows_buffers(key.domain, key.code))
 		cell->buffers = buffers;
 	/* Atomic against NMIs, and against the task moving to another CPU. */
-	atomic64_add(n, raw_cpu_ptr(tally->counts) + (cell - tally->cells));
-	return true;
+	atomic64_add(n, raw_cpu_ptr(tally->counts) + index);
 }
 
 static int compare_rows(const void *left, const void *right)
@@ -100,26 +94,7 @@ static int compare_rows(const void *left, const void *right)
 	return (a > b) - (a < b);
 }
 
-static unsigned int merge_rows(struct tv_row *rows, unsigned int nr_rows)
-{
-	unsigned int kept = 0;
-
-	sort(rows, nr_rows, sizeof(*rows), compare_rows, NULL);
-	for (unsigned int i = 0; i < nr_rows; i++) {
-		if (kept && !compare_rows(&rows[kept - 1], &rows[i])) {
-			rows[kept - 1].count += rows[i].count;
-			if (rows[i].last > rows[kept - 1].last) {
-				rows[kept - 1].last = rows[i].last;
-				rows[kept - 1].buffers = rows[i].buffers;
-			}
-		} else {
-			rows[kept++] = rows[i];
-		}
-	}
-	return kept;
-}
-
-struct tv_row *tv_tally_read(const struct tv_tally *tally, bool by_program, unsigned int *nr_rows)
+struct tv_row *tv_tally_read(const struct tv_tally *tally, unsigned int *nr_rows)
 {
 	struct tv_row *rows = kvmalloc_array(BIT(tally->bits), sizeof(*rows), GFP_KERNEL);
 	unsigned int n = 0, cpu;
@@ -127,21 +102,19 @@ struct tv_row *tv_tally_read(const struct tv_tally *tally, bool by_program, unsi
 	if (!rows)
 		return NULL;
 	for (unsigned int i = 0; i < BIT(tally->bits); i++) {
-		const u64 key = READ_ONCE(tally->cells[i].key);
-		struct tv_row *row = &rows[n];
+		struct tv_sum sum = { .cell = i };
 
-		if (!key)
+		if (!READ_ONCE(tally->cells[i].key))
 			continue;
-		*row = (struct tv_row){ .key = unpack(key), .buffers = tally->cells[i].buffers };
-		if (!by_program)
-			row->key.program = 0;
 		/* Possible, not online: an offline CPU keeps what it counted. */
 		for_each_possible_cpu(cpu)
-			row->count += atomic64_read(per_cpu_ptr(tally->counts, cpu) + i);
-		row->last = READ_ONCE(tally->cells[i].last);
-		n++;
+			sum.count += atomic64_read(per_cpu_ptr(tally->counts, cpu) + i);
+		sum.last = READ_ONCE(tally->cells[i].last);
+		sum.buffers = tally->cells[i].buffers;
+		rows[n++] = (struct tv_row){ tv_tally_key(tally, i), sum };
 		cond_resched();
 	}
-	*nr_rows = merge_rows(rows, n);
+	sort(rows, n, sizeof(*rows), compare_rows, NULL);
+	*nr_rows = n;
 	return rows;
 }

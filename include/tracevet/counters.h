@@ -50,10 +50,9 @@ enum tv_kind {
 /* In any domain: every code that no table knows. */
 #define TV_CODE_OTHER 0xffff
 
-/* Stands for an unknown code, and for programs and PMUs past their limits. */
+/* Stands for an unknown code, and for names that are not known, or no longer. */
 #define TV_OTHER "other"
 
-#define TV_MAX_PROGRAMS 256
 #define TV_PROGRAM_SIZE 16 /* TASK_COMM_LEN */
 #define TV_PMU_SIZE 32
 

@@ -15,7 +15,7 @@ static int parse(struct tv_counters *set, const void *data, size_t size)
 
 	if (tv_text_copy(&text, data, size, "input", &err))
 		return -1;
-	ret = tv_snapshot_read(set, &text, TV_FILE_ERRORS, &err);
+	ret = tv_snapshot_read(set, &text, TV_VIEW_TOTALS, &err);
 	tv_text_free(&text);
 	return ret;
 }
@@ -28,7 +28,7 @@ static void rewrite(const struct tv_counters *set)
 	size_t size;
 	FILE *out = open_memstream(&bytes, &size);
 
-	tv_snapshot_write(out, set, TV_FILE_ERRORS, 0);
+	tv_snapshot_write(out, set, TV_VIEW_TOTALS, 0);
 	tv_snapshot_write(out, set, TV_FILE_SOURCES, 0);
 	fflush(out);
 	if (parse(&again, bytes, size) || again.nr_rows != set->nr_rows ||

@@ -47,7 +47,7 @@ static int read_back(struct tv_counters *set, const char *bytes, size_t size)
 	int ret;
 
 	check(!tv_text_copy(&text, bytes, size, "test", &err));
-	ret = tv_snapshot_read(set, &text, TV_FILE_PROGRAMS, &err);
+	ret = tv_snapshot_read(set, &text, TV_VIEW_PROGRAM, &err);
 	tv_text_free(&text);
 	return ret;
 }
@@ -61,7 +61,7 @@ static void snapshot_round_trip(void)
 	FILE *out = open_memstream(&bytes, &size);
 
 	add_random_rows(&set);
-	tv_snapshot_write(out, &set, TV_FILE_PROGRAMS, 0);
+	tv_snapshot_write(out, &set, TV_VIEW_PROGRAM, 0);
 	check(!fclose(out));
 	check(!read_back(&back, bytes, size));
 	check_eq(back.nr_rows, set.nr_rows);
@@ -97,7 +97,7 @@ static void differences_add_up(void)
 	add_random_rows(&later);
 	gained = sum(&later) - sum(&earlier);
 	check(!tv_counters_subtract(&later, &earlier, &err));
-	tv_counters_drop_programs(&later);
+	tv_counters_disown(&later, TV_VIEW_TOTALS);
 	check_eq(sum(&later), gained);
 	tv_counters_free(&earlier);
 	tv_counters_free(&later);

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include <pwd.h>
 #include <time.h>
+
+#include <tracevet/number.h>
 
 #include "cli/cli.h"
 #include "cli/counters_view.h"
@@ -47,22 +50,61 @@ static void add_share(struct table *table, const struct tv_counters *set,
 		table_cell(table, "%.1f%% of %s", 100 * share, whole);
 }
 
+static void add_age(struct table *table, const struct tv_counters *set, u64 time)
+{
+	char age[DURATION_SIZE];
+
+	if (time && set->time)
+		table_cell(table, "%s ago",
+			   format_duration(age, set->time > time ? set->time - time : 0));
+	else
+		table_text(table, "");
+}
+
+static void add_size(struct table *table, u64 bytes)
+{
+	if (bytes)
+		table_cell(table, TV_SIZE_FORMAT, TV_SIZE(bytes));
+	else
+		table_text(table, "");
+}
+
+/* A look-up may go over the network, and neighbouring rows are mostly of one user. */
+static const char *user_name(const char *uid)
+{
+	static char name[64];
+	static u64 known = ~0ULL;
+	const struct passwd *user;
+	u64 number;
+
+	if (!tv_parse_u64(uid, &number))
+		return "";
+	if (number != known) {
+		user = getpwuid(number);
+		snprintf(name, sizeof(name), "%s", user ? user->pw_name : "");
+		known = number;
+	}
+	return name;
+}
+
+/* Only a recorder's rows fill the last columns. */
 static void add_row(struct table *table, const struct tv_counters *set,
 		    const struct tv_counter *row)
 {
-	char age[DURATION_SIZE];
+	const bool is_recorder = *row->pid;
 
 	table_text(table, tv_row_domain(row));
 	table_text(table, row->name);
 	tv_for_each_label(label)
 		table_text(table, tv_row_label(row, label));
+	table_text(table, set->is_from_afar ? "" : user_name(row->uid));
 	table_cell(table, "%llu", row->count);
 	add_share(table, set, row);
-	if (row->last && set->time)
-		table_cell(table, "%s ago",
-			   format_duration(age, set->time > row->last ? set->time - row->last : 0));
-	else
-		table_text(table, "");
+	add_age(table, set, is_recorder ? row->first : 0);
+	add_age(table, set, row->last);
+	add_size(table, is_recorder ? row->ring : 0);
+	add_size(table, is_recorder ? row->aux : 0);
+	table_text(table, !is_recorder ? "" : row->is_live ? "live" : "ended");
 }
 
 static void print_note(FILE *out, enum colour colour, const char *label, const char *text)
@@ -78,17 +120,17 @@ void counters_print_table(FILE *out, const struct tv_counters *set, enum tv_show
 {
 	static const char *const headings[] = {
 		"DOMAIN", "COUNTER",
-#define TV_LABEL(label, size, heading) heading,
+#define TV_LABEL(label, size, heading, traits) heading,
 #include "lib/counters/labels.def"
 #undef TV_LABEL
-		">COUNT", "SHARE",   "LAST SEEN", NULL,
+		"USER", ">COUNT", "SHARE", "FIRST SEEN", "LAST SEEN", ">RING", ">AUX", "STATE", NULL,
 	};
 	struct table table;
 
 	static_assert(ARRAY_SIZE(headings) <= TABLE_MAX_COLUMNS + 1, "each label has a column");
 	table_begin(&table, headings);
 	tv_for_each_row(row, set) {
-		if (tv_row_is_shown(row, opens))
+		if (tv_row_is_shown(row, opens) || row->is_live)
 			add_row(&table, set, row);
 	}
 	table_end(&table, out, INDENT);
@@ -235,14 +277,23 @@ static void json_source(struct tv_json *json, const struct tv_source *source)
 
 static void json_row(struct tv_json *json, const struct tv_counter *row)
 {
+	u64 number;
+
 	tv_json_object(json, NULL);
 	tv_json_string(json, "domain", tv_row_domain(row));
 	tv_json_string(json, "name", row->name);
 	if (tv_code_is_public(row->domain, row->code))
 		tv_json_u64(json, "code", row->code);
-	tv_for_each_label(label)
-		json_label(json, label->name, tv_row_label(row, label));
+	tv_for_each_label(label) {
+		if (label->traits & TV_IS_NUMBER && tv_parse_u64(tv_row_label(row, label), &number))
+			tv_json_u64(json, label->name, number);
+		else
+			json_label(json, label->name, tv_row_label(row, label));
+	}
+	if (*row->pid)
+		tv_json_bool(json, "live", row->is_live);
 	tv_json_u64(json, "count", row->count);
+	json_number(json, "first", row->first);
 	json_number(json, "last", row->last);
 	json_number(json, "ring", row->ring);
 	json_number(json, "aux", row->aux);

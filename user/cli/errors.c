@@ -24,14 +24,10 @@ struct request {
 	s64 interval_ns;
 	u64 count; /* of intervals; 0 for no end */
 	enum output output;
-	bool check, has_terms, by_program;
+	bool check, has_terms;
+	enum tv_view view;
 	struct tv_judgement terms;
 };
-
-static enum tv_snapshot_file wanted_file(const struct request *req)
-{
-	return req->by_program ? TV_FILE_PROGRAMS : TV_FILE_ERRORS;
-}
 
 static unsigned int feed_flags(const struct request *req)
 {
@@ -41,7 +37,7 @@ static unsigned int feed_flags(const struct request *req)
 	/* BPF starts from zero, so it has something to say only about an interval. */
 	return TV_FEED_MODULE | TV_FEED_DAEMON |
 	       (req->interval_ns ? TV_FEED_BPF | TV_FEED_MAY_FORK : 0) |
-	       (req->by_program ? TV_FEED_PROGRAMS : 0) | (bounds_a_job ? TV_FEED_FRESH : 0);
+	       TV_FEED_BY(req->view) | (bounds_a_job || req->view == TV_VIEW_RECORDER ? TV_FEED_FRESH : 0);
 }
 
 /* The CPUs are an extra here: the counters are worth having without them. */
@@ -80,7 +76,7 @@ static void print(const struct request *req, const struct tv_counters *set,
 		print_prometheus(req, set);
 		break;
 	case OUTPUT_SNAPSHOT:
-		tv_snapshot_save(stdout, set, wanted_file(req));
+		tv_snapshot_save(stdout, set, req->view);
 		break;
 	}
 }
@@ -111,25 +107,54 @@ static int show_since(const struct request *req, struct tv_counters *set,
 	return tv_counters_subtract(set, earlier, &err) ? cli_fail(&err) : show(req, set);
 }
 
-static int read_once(const struct request *req, struct tv_counters *set, struct tv_error *err)
+/* From the snapshot, or else from @feed, which has been read once already. */
+static int read_view(const struct request *req, struct tv_feed *feed, enum tv_view view,
+		     struct tv_counters *set, struct tv_error *err)
 {
 	if (!req->from)
-		return tv_feed_read_once(feed_flags(req), set, err);
-	return tv_snapshot_load(set, req->from, wanted_file(req), err) ?:
-		       tv_counters_check_watched(set, err);
+		return tv_feed_read_also(feed, view, set, err);
+	tv_counters_free(set);
+	set->is_from_afar = true;
+	return tv_snapshot_load(set, req->from, view, err) ?: tv_counters_check_watched(set, err);
+}
+
+/* Whoever makes the counts may be too old to have these views, and the snapshot is whole without. */
+static void save_other_views(const struct request *req, struct tv_feed *feed, const char *epoch)
+{
+	struct tv_counters set = { 0 };
+	struct tv_error ignored;
+
+	for (enum tv_view view = TV_VIEW_PROGRAM + 1; view < TV_NR_VIEWS; view++) {
+		if (!read_view(req, feed, view, &set, &ignored) && !strcmp(set.epoch, epoch))
+			tv_snapshot_write(stdout, &set, view, 0);
+	}
+	tv_counters_free(&set);
+}
+
+static int read_first(const struct request *req, struct tv_feed *feed, struct tv_counters *set,
+		      struct tv_error *err)
+{
+	if (req->from)
+		return read_view(req, feed, req->view, set, err);
+	return tv_feed_open(feed, feed_flags(req), err) ?: tv_feed_read(feed, set, err);
 }
 
 static int run_once(const struct request *req)
 {
 	struct tv_counters set = { 0 }, earlier = { 0 };
+	struct tv_feed feed = { 0 };
 	struct tv_error err;
 	int status;
 
-	if ((req->since && tv_snapshot_load(&earlier, req->since, wanted_file(req), &err)) ||
-	    read_once(req, &set, &err))
+	if ((req->since && tv_snapshot_load(&earlier, req->since, req->view, &err)) ||
+	    read_first(req, &feed, &set, &err)) {
 		status = cli_fail(&err);
-	else
+	} else {
 		status = req->since ? show_since(req, &set, &earlier) : show(req, &set);
+		if (req->output == OUTPUT_SNAPSHOT)
+			save_other_views(req, &feed, set.epoch);
+	}
+	tv_feed_close(&feed);
 	tv_counters_free(&earlier);
 	tv_counters_free(&set);
 	return status;
@@ -172,7 +197,7 @@ static int begin_intervals(const struct request *req, struct tv_follower *follow
 	if (!req->since)
 		return 0;
 	tv_counters_free(last);
-	return tv_snapshot_load(last, req->since, wanted_file(req), err);
+	return tv_snapshot_load(last, req->since, req->view, err);
 }
 
 static int run_intervals(const struct request *req)
@@ -200,6 +225,17 @@ out:
 	return status;
 }
 
+static int set_view(struct request *req, const char *text)
+{
+	static const char names[TV_NR_VIEWS][12] = { "", "program", "user", "cgroup", "recorder" };
+
+	for (req->view = TV_VIEW_PROGRAM; req->view < TV_NR_VIEWS; req->view++) {
+		if (!strcasecmp(text, names[req->view]))
+			return 0;
+	}
+	return cli_usage_error("--by takes 'program', 'user', 'cgroup' or 'recorder', not '%s'", text);
+}
+
 static int set_option(struct request *req, int option)
 {
 	double seconds;
@@ -216,9 +252,7 @@ static int set_option(struct request *req, int option)
 		req->check = true;
 		return 0;
 	case 'b':
-		req->by_program = !strcasecmp(optarg, "program");
-		return req->by_program ? 0 :
-					 cli_usage_error("--by takes 'program', not '%s'", optarg);
+		return set_view(req, optarg);
 	case 'n':
 		if (!tv_parse_u64(optarg, &req->count) || !req->count)
 			return cli_usage_error("--count takes a number above 0, not '%s'", optarg);
@@ -279,7 +313,10 @@ static int run_errors(int argc, char **argv)
 	if (totals_only && (req.interval_ns || req.since))
 		return cli_usage_error(
 			"--prometheus and --save give totals, so they cannot go with --interval or --since");
-	req.by_program |= totals_only;
+	if (req.output == OUTPUT_PROMETHEUS && req.view > TV_VIEW_PROGRAM)
+		return cli_usage_error("--prometheus goes only by program, to bound its series");
+	if (totals_only)
+		req.view = TV_VIEW_PROGRAM;
 	return req.interval_ns ? run_intervals(&req) : run_once(&req);
 }
 
@@ -293,7 +330,7 @@ const struct command cmd_errors = {
 		"the module, --interval counts with BPF.\n"
 		"\n"
 		"Options:\n"
-		"  --by program       a row for each program\n"
+		"  --by WHAT          rows for each program, user, cgroup or recorder\n"
 		"  --since FILE       only what was counted after this snapshot\n"
 		"  --interval S       what was counted in each S seconds, until interrupted\n"
 		"  --count N          stop after N intervals\n"
@@ -304,7 +341,7 @@ const struct command cmd_errors = {
 		"  --save             a snapshot, for --since and --from\n"
 		"\n"
 		"Examples:\n"
-		"  tracevet errors --by program\n"
+		"  tracevet errors --by cgroup\n"
 		"  tracevet errors --interval 5\n"
 		"  tracevet errors --save >before; ./job; tracevet errors --since before --check\n",
 	.run = run_errors,

@@ -6,6 +6,7 @@
 #include "cli/run/result.h"
 #include "cli/sigbus.h"
 #include "cli/terms.h"
+#include "lib/job/cgroup.h"
 
 struct request {
 	struct tv_run run;
@@ -13,11 +14,22 @@ struct request {
 	const char *output;
 };
 
+static void set_cgroup(struct tv_job *job, const char *text)
+{
+	struct tv_error err;
+
+	if (*job->scope.cgroup)
+		exit(cli_usage_error("--cgroup may be given once; name a parent of them all"));
+	if (tv_cgroup_parse(job->scope.cgroup, text, &err))
+		exit(cli_usage_error("--cgroup takes %s", err.text));
+}
+
 static void parse_options(struct request *request, int argc, char **argv)
 {
 	static const struct option options[] = {
 		{ "ipt", no_argument, NULL, 'i' },
 		{ "cuda", no_argument, NULL, 'c' },
+		{ "cgroup", required_argument, NULL, 'g' },
 		{ "json", no_argument, NULL, 'j' },
 		{ "output", required_argument, NULL, 'o' },
 		{ "scan", required_argument, NULL, 's' },
@@ -37,6 +49,8 @@ static void parse_options(struct request *request, int argc, char **argv)
 			request->json = true;
 		else if (opt == 'o')
 			request->output = optarg;
+		else if (opt == 'g')
+			set_cgroup(job, optarg);
 		else if (opt != 's')
 			set_terms(&job->judgement, opt);
 		else if (!strcmp(optarg, "-") || argz_add(&job->named, &job->named_size, optarg))
@@ -120,12 +134,13 @@ const struct command cmd_run = {
 		"Runs COMMAND unchanged, scans what its perf recorded, and tells on stderr what\n"
 		"it and its descendants lost. Exits with COMMAND's status if that is not 0, with\n"
 		"1 on a finding, and with 2 if nothing recorded or something went unwatched.\n"
-		"The kernel's counts need the module, or root for BPF. With nothing to watch,\n"
-		"it exits 2 and does not start COMMAND.\n"
+		"The kernel's counts need the module, root for BPF, or tracevetd. With nothing\n"
+		"to watch, it exits 2 and does not start COMMAND.\n"
 		"\n"
 		"Options:\n"
 		"  --ipt              also count libipt's errors and overflow events\n"
 		"  --cuda             also count failing CUDA runtime calls (needs root)\n"
+		"  --cgroup PATH      also watch this cgroup, such as a container's parent\n"
 		"  --scan FILE        also scan this recording or folder; repeatable\n" WATCHING_HELP
 		"  --output FILE      write the result to FILE, or to stdout for -\n"
 		"  --json             write it as one JSON object\n"

@@ -7,7 +7,7 @@
 
 #include <tracevet/types.h>
 
-#define TABLE_MAX_COLUMNS 12
+#define TABLE_MAX_COLUMNS 24
 
 struct table {
 	const char *const *headings;

@@ -68,9 +68,9 @@ static int render_all(struct document *docs, unsigned int count, const struct pu
 	int ret = tv_counters_copy(&totals, set, err);
 
 	if (!ret)
-		tv_counters_drop_programs(&totals);
+		tv_counters_drop_owners(&totals);
 	for (unsigned int i = 0; !ret && i < count; i++) {
-		if (render(&docs[i], i, pub, i == TV_FILE_ERRORS ? &totals : set))
+		if (render(&docs[i], i, pub, i == TV_VIEW_TOTALS ? &totals : set))
 			ret = tv_fail(err, "cannot format the counters: %m");
 	}
 	tv_counters_free(&totals);

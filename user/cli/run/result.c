@@ -13,8 +13,12 @@
 
 #define CONTAINERS                                                                               \
 	"Only the command's own descendants are watched. A container that a daemon starts, as "  \
-	"with 'docker run', is not among them: run tracevet inside it, or use 'tracevet errors " \
-	"--since' on the host. If the job is not meant to record, give --allow-unwatched."
+	"with 'docker run', is not among them: name its cgroup, or a parent of that, with " \
+	"--cgroup. If the job is not meant to record, give --allow-unwatched."
+
+#define WRONG_CGROUP \
+	"Check the path against the last line of /proc/PID/cgroup for a process of the job. If it is " \
+	"not meant to record, give --allow-unwatched."
 
 static void print_sentence(FILE *out, const char *text)
 {
@@ -112,7 +116,7 @@ void result_print(FILE *out, const struct tv_run *run)
 	print_headline(out, run);
 	print_what_was_seen(out, run);
 	if (run->job.lacks_recorder && !run->command.status && !judgement->allow_unwatched)
-		print_sentence(out, CONTAINERS);
+		print_sentence(out, *run->job.scope.cgroup ? WRONG_CGROUP : CONTAINERS);
 	counters_print_table(out, &run->job.counters, opens);
 	print_recordings(out, run);
 	for (size_t i = 0; i < recordings->nr_unchecked; i++)

@@ -110,9 +110,9 @@ void tracevet_counters_free(struct tracevet_counters *counters)
 	free(counters);
 }
 
-static enum tv_snapshot_file file_of(bool by_program)
+static enum tv_view file_of(bool by_program)
 {
-	return by_program ? TV_FILE_PROGRAMS : TV_FILE_ERRORS;
+	return by_program ? TV_VIEW_PROGRAM : TV_VIEW_TOTALS;
 }
 
 struct tracevet_counters *tracevet_counters_load(const char *path, bool by_program,

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include <tracevet/codes.h>
 #include <tracevet/number.h>
@@ -9,7 +10,8 @@
 #include "lib/counters/meaning.h"
 
 const struct tv_label tv_labels[TV_NR_LABELS] = {
-#define TV_LABEL(label, size, ...) { #label, offsetof(struct tv_counter, label), size },
+#define TV_LABEL(label, size, heading, traits) \
+	{ #label, offsetof(struct tv_counter, label), size, traits },
 #include "lib/counters/labels.def"
 #undef TV_LABEL
 };
@@ -63,6 +65,13 @@ const struct tv_source *tv_counters_source(const struct tv_counters *set, const 
 	return NULL;
 }
 
+static int compare_labels(const char *a, const char *b, bool are_numbers)
+{
+	if (!*a && !*b)
+		return 0;
+	return (are_numbers ? (int)strlen(a) - (int)strlen(b) : 0) ?: strcmp(a, b);
+}
+
 static int compare_rows(const void *left, const void *right)
 {
 	const struct tv_counter *a = left, *b = right;
@@ -75,8 +84,10 @@ static int compare_rows(const void *left, const void *right)
 		order = (int)a->code - (int)b->code;
 	if (!order)
 		order = strcmp(a->name, b->name);
-	tv_for_each_label(label)
-		order = order ?: strcmp(tv_row_label(a, label), tv_row_label(b, label));
+	tv_for_each_label(label) {
+		order = order ?: compare_labels(tv_row_label(a, label), tv_row_label(b, label),
+						label->traits & TV_IS_NUMBER);
+	}
 	return order;
 }
 
@@ -95,6 +106,9 @@ void tv_counters_merge(struct tv_counters *set)
 			continue;
 		}
 		kept->count = tv_add_capped(kept->count, row->count);
+		kept->is_live |= row->is_live;
+		if (row->first && (!kept->first || row->first < kept->first))
+			kept->first = row->first;
 		if (row->last > kept->last) {
 			kept->last = row->last;
 			kept->ring = row->ring;
@@ -110,10 +124,36 @@ struct tv_counter *tv_counters_find(const struct tv_counters *set, const struct 
 			      NULL;
 }
 
-void tv_counters_drop_programs(struct tv_counters *set)
+void tv_row_disown(struct tv_counter *row, enum tv_view view)
 {
-	tv_for_each_row(row, set)
-		row->program[0] = '\0';
+	tv_for_each_label(label) {
+		char *text = (char *)row + label->offset;
+
+		if (!strcmp(label->name, tv_view_label(view)))
+			snprintf(text, label->size, TV_OTHER);
+		else if (label->traits & TV_NAMES_OWNER)
+			*text = '\0';
+	}
+	row->first = 0;
+	row->is_live = false;
+}
+
+/* Returns TV_VIEW_TOTALS for a row without an owner. A recorder's "other" is a program's. */
+static enum tv_view view_of(const struct tv_counter *row)
+{
+	if (*row->program)
+		return TV_VIEW_PROGRAM;
+	if (*row->uid)
+		return TV_VIEW_USER;
+	return *row->cgroup ? TV_VIEW_CGROUP : TV_VIEW_TOTALS;
+}
+
+void tv_counters_disown(struct tv_counters *set, enum tv_view view)
+{
+	tv_for_each_row(row, set) {
+		if (view_of(row) != TV_VIEW_TOTALS)
+			tv_row_disown(row, view);
+	}
 	tv_counters_merge(set);
 }
 
@@ -171,6 +211,30 @@ static void subtract_source(struct tv_source *source, const struct tv_source *ol
 	}
 }
 
+/* Takes as much of @count as @row has, and returns the rest. */
+static u64 take(struct tv_counter *row, u64 count)
+{
+	const u64 taken = row ? MIN(row->count, count) : 0;
+
+	if (row)
+		row->count -= taken;
+	return count - taken;
+}
+
+/* A row that was reclaimed is in "other", even if one with its labels has been made since. */
+static u64 subtract_row(struct tv_counters *set, const struct tv_counter *old)
+{
+	struct tv_counter *row = tv_counters_find(set, old), other = *old;
+	u64 left = old->count;
+
+	if (row && (!old->first || row->first == old->first))
+		left = take(row, left);
+	if (!left || view_of(old) == TV_VIEW_TOTALS)
+		return left;
+	tv_row_disown(&other, view_of(old));
+	return take(row, take(tv_counters_find(set, &other), left));
+}
+
 int tv_counters_subtract(struct tv_counters *set, const struct tv_counters *earlier,
 			 struct tv_error *err)
 {
@@ -178,15 +242,12 @@ int tv_counters_subtract(struct tv_counters *set, const struct tv_counters *earl
 	if (set->has_restarted)
 		return 0;
 	tv_for_each_row(old, earlier) {
-		struct tv_counter *row = tv_counters_find(set, old);
+		const u64 left = subtract_row(set, old);
 
-		if (!old->count)
-			continue;
-		if (!row || row->count < old->count)
+		if (left)
 			return tv_fail(
 				err, "%s %s fell from %llu to %llu, so that is not the earlier one",
-				tv_row_domain(old), old->name, old->count, row ? row->count : 0);
-		row->count -= old->count;
+				tv_row_domain(old), old->name, old->count, old->count - left);
 	}
 	for (size_t i = 0; i < set->nr_sources; i++) {
 		struct tv_source *source = &set->sources[i];

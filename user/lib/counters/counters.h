@@ -3,7 +3,7 @@
 #ifndef TV_COUNTERS_COUNTERS_H
 #define TV_COUNTERS_COUNTERS_H
 
-#include <tracevet/counters.h>
+#include <tracevet/owner.h>
 
 #include "lib/base/error.h"
 
@@ -17,7 +17,8 @@ struct tv_counter {
 #include "lib/counters/labels.def"
 #undef TV_LABEL
 	u64 count;
-	u64 last; /* when it last rose, in Unix seconds; 0 if unknown */
+	u64 first, last; /* when it rose, in Unix seconds; 0 if unknown */
+	bool is_live; /* its recorder */
 	u64 ring, aux; /* the bytes in the buffers of the event that raised it then; 0 if unknown */
 };
 
@@ -28,9 +29,15 @@ enum {
 	TV_NR_LABELS
 };
 
+enum tv_label_traits {
+	TV_NAMES_OWNER = 1 << 0, /* the totals do not have it */
+	TV_IS_NUMBER = 1 << 1, /* or "other" */
+};
+
 struct tv_label {
 	char name[16];
 	u16 offset, size; /* in a struct tv_counter */
+	u8 traits;
 };
 
 extern const struct tv_label tv_labels[TV_NR_LABELS];
@@ -68,6 +75,7 @@ struct tv_counters {
 	u64 start, time; /* the counts cover this span, in Unix seconds */
 	u64 nr_perf_counters; /* that the producer knows, or 0 for those of release 0.1.0 */
 	bool has_restarted; /* since the reading that it was held against, so these are its totals */
+	bool is_from_afar; /* perhaps of another host, whose users have other names */
 	u64 max_age; /* of a daemon's snapshot, in seconds; else 0 */
 	struct tv_counter *rows;
 	size_t nr_rows, max_rows;
@@ -100,8 +108,10 @@ void tv_counters_merge(struct tv_counters *set);
 /* The row of a merged @set that has @key's domain, code, name and labels, or NULL. */
 struct tv_counter *tv_counters_find(const struct tv_counters *set, const struct tv_counter *key);
 
-/* Drops the program label and merges. */
-void tv_counters_drop_programs(struct tv_counters *set);
+/* Makes @row one of "other" in @view, or for TV_VIEW_TOTALS one without an owner. */
+void tv_row_disown(struct tv_counter *row, enum tv_view view);
+/* Does that to each row that has an owner, and merges. */
+void tv_counters_disown(struct tv_counters *set, enum tv_view view);
 
 /* Whether the producer knows that counter, and its source is active. */
 bool tv_counters_watch(const struct tv_counters *set, enum tv_domain domain, u32 code);
@@ -113,7 +123,8 @@ int tv_counters_copy(struct tv_counters *to, const struct tv_counters *from, str
 
 /*
  * Leaves in @set what was counted after @earlier. Both are merged. In another epoch that is all of
- * @set, and not all that was lost, so it is marked as having restarted.
+ * @set, and not all that was lost, so it is marked as having restarted. What a row gained before it
+ * was reclaimed is left in "other".
  */
 int tv_counters_subtract(struct tv_counters *set, const struct tv_counters *earlier,
 			 struct tv_error *err);

@@ -14,7 +14,7 @@
 #define FRESH_TIMEOUT_S 30
 
 struct daemon_feed {
-	enum tv_snapshot_file file;
+	enum tv_view file;
 	bool fresh;
 };
 
@@ -38,13 +38,13 @@ static void *daemon_open(unsigned int flags, struct tv_error *err)
 		tv_error_set(err, "tracevetd: %m");
 		return NULL;
 	}
-	feed->file = flags & TV_FEED_PROGRAMS ? TV_FILE_PROGRAMS : TV_FILE_ERRORS;
+	feed->file = flags & TV_FEED_PROGRAMS ? TV_VIEW_PROGRAM : TV_VIEW_TOTALS;
 	feed->fresh = flags & TV_FEED_FRESH;
 	return feed;
 }
 
 /* The files are replaced one by one, so at a switch of source they disagree for a moment. */
-static int load(enum tv_snapshot_file file, struct tv_counters *set, struct tv_error *err)
+static int load(enum tv_view file, struct tv_counters *set, struct tv_error *err)
 {
 	if (!tv_snapshot_load(set, TV_DAEMON_DIR, file, err))
 		return 0;

@@ -2,26 +2,36 @@
 #include "lib/base/plugin.h"
 #include "lib/counters/daemon.h"
 #include "lib/counters/module.h"
+#include "lib/counters/relay.h"
 
-static const struct tv_producer *find_producer(enum tv_feed_flags kind, struct tv_error *err)
+static const struct tv_producer *find_producer(enum tv_feed_flags kind, unsigned int flags,
+ struct tv_error *err)
 {
 	if (kind == TV_FEED_BPF)
 		return tv_plugin_load(TV_BPF_PLUGIN, TV_BPF_SYMBOL, err);
-	return kind == TV_FEED_MODULE ? &tv_module_producer : &tv_daemon_producer;
+	if (kind == TV_FEED_MODULE)
+		return &tv_module_producer;
+	return flags & TV_FEED_JOB ? &tv_relay_producer : &tv_daemon_producer;
 }
 
 int tv_feed_open(struct tv_feed *feed, unsigned int flags, struct tv_error *err)
 {
+	return tv_feed_open_scope(feed, flags, &(struct tv_scope){ .peer = -1 }, err);
+}
+
+int tv_feed_open_scope(struct tv_feed *feed, unsigned int flags, const struct tv_scope *scope,
+		       struct tv_error *err)
+{
 	struct tv_error why;
 
-	*feed = (struct tv_feed){ 0 };
+	*feed = (struct tv_feed){ .flags = flags };
 	err->text[0] = '\0';
 	for (unsigned int kind = 1; kind & TV_FEED_ANY; kind <<= 1) {
 		if (!(flags & kind))
 			continue;
 		feed->kind = kind;
-		feed->producer = find_producer(kind, &why);
-		feed->state = feed->producer ? feed->producer->open(flags, &why) : NULL;
+		feed->producer = find_producer(kind, flags, &why);
+		feed->state = feed->producer ? feed->producer->open(flags, scope, &why) : NULL;
 		if (feed->state)
 			return 0;
 		tv_error_add(err, &why);
@@ -33,7 +43,16 @@ int tv_feed_open(struct tv_feed *feed, unsigned int flags, struct tv_error *err)
 int tv_feed_read(struct tv_feed *feed, struct tv_counters *set, struct tv_error *err)
 {
 	tv_counters_free(set);
-	return feed->producer->read(feed->state, set, err);
+	return feed->producer->read(feed->state, feed->flags, set, err);
+}
+
+int tv_feed_read_also(struct tv_feed *feed, enum tv_view view, struct tv_counters *set,
+		      struct tv_error *err)
+{
+	const unsigned int flags = feed->flags % TV_FEED_BY(1) & ~TV_FEED_FRESH;
+
+	tv_counters_free(set);
+	return feed->producer->read(feed->state, flags | TV_FEED_BY(view), set, err);
 }
 
 void tv_feed_close(struct tv_feed *feed)

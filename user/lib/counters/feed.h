@@ -11,29 +11,39 @@ enum tv_feed_flags {
 	/* The producers, in the order in which they are tried. */
 	TV_FEED_MODULE = 1 << 0,
 	TV_FEED_BPF = 1 << 1, /* counts from when it is opened */
-	TV_FEED_DAEMON = 1 << 2, /* tracevetd's snapshot, which has no TV_FEED_JOB */
+	TV_FEED_DAEMON = 1 << 2, /* tracevetd's snapshot, or a job that it counts for us */
 	TV_FEED_ANY = TV_FEED_MODULE | TV_FEED_BPF | TV_FEED_DAEMON,
 
 	/* Count the perf and open domains for this process's descendants only, from now on. */
 	TV_FEED_JOB = 1 << 8,
-	/* Label rows with their program. */
-	TV_FEED_PROGRAMS = 1 << 9,
 	/* Each reading begins after it was asked for. Only tracevetd has older ones to give. */
 	TV_FEED_FRESH = 1 << 10,
 	/* Closing may leave slow work to a process of its own. */
 	TV_FEED_MAY_FORK = 1 << 11,
 };
 
+/* Rows have the labels of this view. A job has at most those of TV_VIEW_PROGRAM. */
+#define TV_FEED_BY(view) ((unsigned int)(view) << 16)
+#define TV_FEED_PROGRAMS TV_FEED_BY(TV_VIEW_PROGRAM)
+
+static inline enum tv_view tv_feed_view(unsigned int flags)
+{
+	return flags / TV_FEED_BY(1);
+}
+
 typedef void tv_recorder_call(void *context, const struct tv_recorder *recorder);
 
 struct tv_producer {
 	/* Returns the state for read() and close(), or NULL. Descriptors are close-on-exec. */
-	void *(*open)(unsigned int flags, struct tv_error *err);
-	/* Fills the empty @set with the totals so far, merged. */
-	int (*read)(void *state, struct tv_counters *set, struct tv_error *err);
+	void *(*open)(unsigned int flags, const struct tv_scope *scope, struct tv_error *err);
+	/* Fills the empty @set with the totals so far, merged, in the view that @flags has. */
+	int (*read)(void *state, unsigned int flags, struct tv_counters *set, struct tv_error *err);
 	void (*close)(void *state);
 
-	/* Under TV_FEED_JOB: a descriptor that polls as readable when there are new recorders. */
+	/*
+	 * A descriptor that polls as readable when the second is due, or -1. Under TV_FEED_JOB that
+	 * gives new recorders. Otherwise it gives none, but keeps a crowd of jobs from becoming "other".
+	 */
 	int (*recorders_fd)(void *state);
 	void (*take_recorders)(void *state, tv_recorder_call *call, void *context);
 };
@@ -45,14 +55,21 @@ extern const struct tv_producer tv_bpf_producer;
 
 struct tv_feed {
 	enum tv_feed_flags kind; /* the producer that was chosen */
+	unsigned int flags;
 	const struct tv_producer *producer;
 	void *state;
 };
 
 /* On failure @err has each producer's reason. */
 int tv_feed_open(struct tv_feed *feed, unsigned int flags, struct tv_error *err);
+/* The same for a job that is more than this process's descendants, or another's. */
+int tv_feed_open_scope(struct tv_feed *feed, unsigned int flags, const struct tv_scope *scope,
+		       struct tv_error *err);
 /* Replaces the contents of @set. A host-wide feed holds nothing open that would block rmmod. */
 int tv_feed_read(struct tv_feed *feed, struct tv_counters *set, struct tv_error *err);
+/* Follows that with another view, which is no older. */
+int tv_feed_read_also(struct tv_feed *feed, enum tv_view view, struct tv_counters *set,
+		      struct tv_error *err);
 void tv_feed_close(struct tv_feed *feed);
 
 /* All three in one. */

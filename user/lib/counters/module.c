@@ -19,7 +19,6 @@
 #define NOT_LOADED "the tracevet module is not loaded (sudo modprobe tracevet)"
 
 struct module_feed {
-	enum tv_snapshot_file file;
 	int job_fd; /* -1 for the whole host */
 };
 
@@ -76,25 +75,23 @@ int tv_module_report(enum tv_domain domain, u64 number, u64 count, const char *p
 	return ret;
 }
 
-static int watch_job(struct tv_error *err)
+static int watch_job(const struct tv_scope *scope, struct tv_error *err)
 {
 	const int device = open_device(err);
 	int fd;
 
 	if (device < 0)
 		return -1;
-	fd = ioctl(device, TV_IOC_WATCH_JOB);
-	if (fd < 0)
+	fd = ioctl(device, TV_IOC_WATCH_SCOPE, scope);
+	if (fd < 0 && errno == ENOTTY)
+		tv_error_set(err, "the loaded module is older than this tracevet, so load it again");
+	else if (fd < 0)
 		tv_error_set(err, "the module cannot watch another job: %m");
 	close(device);
-	/* A new job has no recorder yet, so anything else means that the request is unknown. */
-	if (fd < 0 || (ioctl(fd, TV_IOC_NEXT_RECORDER, NULL) && errno == EAGAIN))
-		return fd;
-	close(fd);
-	return tv_fail(err, "the loaded module is older than this tracevet, so load it again");
+	return fd;
 }
 
-static void *module_open(unsigned int flags, struct tv_error *err)
+static void *module_open(unsigned int flags, const struct tv_scope *scope, struct tv_error *err)
 {
 	struct module_feed *feed = malloc(sizeof(*feed));
 	int ret;
@@ -103,10 +100,9 @@ static void *module_open(unsigned int flags, struct tv_error *err)
 		tv_error_set(err, "module: %m");
 		return NULL;
 	}
-	feed->file = flags & TV_FEED_PROGRAMS ? TV_FILE_PROGRAMS : TV_FILE_ERRORS;
 	feed->job_fd = -1;
 	if (flags & TV_FEED_JOB)
-		ret = feed->job_fd = watch_job(err);
+		ret = feed->job_fd = watch_job(scope, err);
 	else
 		ret = tv_module_check(err);
 	if (ret >= 0)
@@ -115,27 +111,13 @@ static void *module_open(unsigned int flags, struct tv_error *err)
 	return NULL;
 }
 
-static int read_job(int fd, struct tv_counters *set, struct tv_error *err)
-{
-	struct tv_text text;
-	int ret;
-
-	if (lseek(fd, 0, SEEK_SET))
-		return tv_fail(err, DEVICE_PATH ": %m");
-	if (tv_text_read(&text, fd, DEVICE_PATH, TV_SNAPSHOT_LIMIT, err))
-		return -1;
-	ret = tv_snapshot_read(set, &text, TV_FILE_ERRORS, err);
-	tv_text_free(&text);
-	return ret;
-}
-
-static int module_read(void *state, struct tv_counters *set, struct tv_error *err)
+static int module_read(void *state, unsigned int flags, struct tv_counters *set, struct tv_error *err)
 {
 	const struct module_feed *feed = state;
 
 	if (feed->job_fd >= 0)
-		return read_job(feed->job_fd, set, err);
-	if (!tv_snapshot_load(set, TV_DEBUGFS_DIR, feed->file, err))
+		return tv_snapshot_read_job(set, feed->job_fd, DEVICE_PATH, err);
+	if (!tv_snapshot_load(set, TV_DEBUGFS_DIR, tv_feed_view(flags), err))
 		return tv_counters_fill_zeros(set, err);
 	tv_module_check(err); /* it knows the better reason if the module has gone */
 	return -1;

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include <errno.h>
 #include <limits.h>
 #include <sys/param.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <tracevet/codes.h>
 #include <tracevet/record.h>
@@ -9,11 +11,9 @@
 #include "lib/base/record.h"
 #include "lib/counters/snapshot.h"
 
-const char *tv_snapshot_name(enum tv_snapshot_file file)
+const char *tv_snapshot_name(enum tv_view file)
 {
-	static const char names[][12] = { "errors", "programs", "sources" };
-
-	return names[file];
+	return file == TV_FILE_SOURCES ? "sources" : tv_view_file(file);
 }
 
 static int optional_string(const struct tv_record *rec, const char *key, char *buf, size_t size,
@@ -75,7 +75,7 @@ static int parse_row(struct tv_counters *set, const struct tv_record *rec, struc
 {
 	struct tv_counter *row;
 	char domain[sizeof(row->foreign_domain)], name[sizeof(row->name)];
-	u64 number = TV_CODE_OTHER;
+	u64 number = TV_CODE_OTHER, live = 0;
 
 	if (tv_record_string(rec, "domain", domain, sizeof(domain), err) ||
 	    tv_record_string(rec, "name", name, sizeof(name), err) ||
@@ -92,6 +92,9 @@ static int parse_row(struct tv_counters *set, const struct tv_record *rec, struc
 	if (tv_record_u64(rec, "count", &row->count, err) ||
 	    optional_u64(rec, "ring", &row->ring, err) || optional_u64(rec, "aux", &row->aux, err))
 		return -1;
+	if (optional_u64(rec, "live", &live, err) || optional_u64(rec, "first", &row->first, err))
+		return -1;
+	row->is_live = live;
 	return optional_u64(rec, "last", &row->last, err);
 }
 
@@ -114,7 +117,7 @@ static int parse_source(struct tv_counters *set, const struct tv_record *rec, st
 		       optional_u64(rec, "unfollowed", &source->unfollowed, err);
 }
 
-int tv_snapshot_parse(struct tv_counters *set, struct tv_text *text, enum tv_snapshot_file file,
+int tv_snapshot_parse(struct tv_counters *set, struct tv_text *text, enum tv_view file,
 		      struct tv_error *err)
 {
 	const bool sources = file == TV_FILE_SOURCES;
@@ -140,11 +143,17 @@ static int read_sources(struct tv_counters *set, struct tv_text *text, struct tv
 	return tv_snapshot_parse(set, text, TV_FILE_SOURCES, err);
 }
 
-int tv_snapshot_read(struct tv_counters *set, struct tv_text *text, enum tv_snapshot_file file,
+static int lacks(const char *path, enum tv_view file, struct tv_error *err)
+{
+	return tv_fail(err, "%s has programs but no %s: is it from an older tracevet?", path,
+		       tv_snapshot_name(file));
+}
+
+int tv_snapshot_read(struct tv_counters *set, struct tv_text *text, enum tv_view file,
 		     struct tv_error *err)
 {
 	const bool substitute = !tv_record_has_header(text, tv_snapshot_name(file)) &&
-				tv_record_has_header(text, tv_snapshot_name(TV_FILE_PROGRAMS));
+				tv_record_has_header(text, tv_snapshot_name(TV_VIEW_PROGRAM));
 	struct tv_text copy;
 	int ret;
 
@@ -153,27 +162,61 @@ int tv_snapshot_read(struct tv_counters *set, struct tv_text *text, enum tv_snap
 			err,
 			"%s:1: this is --json output; make a snapshot with 'tracevet errors --save'",
 			text->name);
+	if (substitute && file != TV_VIEW_TOTALS)
+		return lacks(text->name, file, err);
 	/* Parsing uses a text up, and the parts may come in any order. */
 	if (tv_text_copy(&copy, text->next, strlen(text->next), text->name, err))
 		return -1;
-	ret = tv_snapshot_parse(set, text, substitute ? TV_FILE_PROGRAMS : file, err);
+	ret = tv_snapshot_parse(set, text, substitute ? TV_VIEW_PROGRAM : file, err);
 	if (!ret)
 		ret = read_sources(set, &copy, err);
 	tv_text_free(&copy);
 	if (ret || !substitute)
 		return ret;
-	tv_counters_drop_programs(set);
+	tv_counters_disown(set, TV_VIEW_TOTALS);
 	return tv_counters_fill_zeros(set, err);
 }
 
-static int load_from_dir(struct tv_counters *set, const char *dir, enum tv_snapshot_file file,
-			 struct tv_error *err)
+int tv_snapshot_read_job(struct tv_counters *set, int fd, const char *name, struct tv_error *err)
+{
+	struct tv_text text;
+	bool by_program;
+	int ret;
+
+	if (lseek(fd, 0, SEEK_SET))
+		return tv_fail(err, "%s: %m", name);
+	if (tv_text_read(&text, fd, name, TV_SNAPSHOT_LIMIT, err))
+		return -1;
+	by_program = tv_record_has_header(&text, tv_snapshot_name(TV_VIEW_PROGRAM));
+	ret = tv_snapshot_read(set, &text, by_program ? TV_VIEW_PROGRAM : TV_VIEW_TOTALS, err);
+	tv_text_free(&text);
+	return ret;
+}
+
+static bool is_from_before(const char *dir, enum tv_view file)
 {
 	char path[PATH_MAX + 16];
+
+	snprintf(path, sizeof(path), "%s/%s", dir, tv_snapshot_name(file));
+	if (!eaccess(path, F_OK) || errno != ENOENT)
+		return false;
+	snprintf(path, sizeof(path), "%s/%s", dir, tv_snapshot_name(TV_VIEW_PROGRAM));
+	return !eaccess(path, F_OK);
+}
+
+static int load_from_dir(struct tv_counters *set, const char *dir, enum tv_view file,
+			 struct tv_error *err)
+{
+	const bool has_owners = file != TV_VIEW_TOTALS && file != TV_FILE_SOURCES;
+	char path[PATH_MAX + 32];
 	struct tv_text text;
 	int ret;
 
-	snprintf(path, sizeof(path), "%s/%s", dir, tv_snapshot_name(file));
+	if (has_owners && file != TV_VIEW_PROGRAM && is_from_before(dir, file))
+		return lacks(dir, file, err);
+	snprintf(path, sizeof(path), "%s/" TV_PRIVATE_FMT, dir, tv_snapshot_name(file));
+	if (!has_owners || eaccess(path, R_OK))
+		snprintf(path, sizeof(path), "%s/%s", dir, tv_snapshot_name(file));
 	if (tv_text_load(&text, path, TV_SNAPSHOT_LIMIT, err))
 		return -1;
 	ret = tv_snapshot_parse(set, &text, file, err);
@@ -181,7 +224,7 @@ static int load_from_dir(struct tv_counters *set, const char *dir, enum tv_snaps
 	return ret;
 }
 
-int tv_snapshot_load(struct tv_counters *set, const char *path, enum tv_snapshot_file file,
+int tv_snapshot_load(struct tv_counters *set, const char *path, enum tv_view file,
 		     struct tv_error *err)
 {
 	struct tv_text text;
@@ -198,7 +241,7 @@ int tv_snapshot_load(struct tv_counters *set, const char *path, enum tv_snapshot
 	return ret;
 }
 
-void tv_snapshot_save(FILE *out, const struct tv_counters *set, enum tv_snapshot_file file)
+void tv_snapshot_save(FILE *out, const struct tv_counters *set, enum tv_view file)
 {
 	tv_snapshot_write(out, set, file, 0);
 	tv_snapshot_write(out, set, TV_FILE_SOURCES, 0);
@@ -206,8 +249,9 @@ void tv_snapshot_save(FILE *out, const struct tv_counters *set, enum tv_snapshot
 
 static void write_value(FILE *out, const char *key, const char *text)
 {
-	char quoted[TV_QUOTED_SIZE(sizeof(((struct tv_source *)NULL)->reason))];
+	char quoted[TV_QUOTED_SIZE(TV_CGROUP_SIZE)];
 
+	static_assert(sizeof(((struct tv_source *)NULL)->reason) <= TV_CGROUP_SIZE, "it is the longest");
 	fprintf(out, " %s=%s", key, tv_quote(quoted, text));
 }
 
@@ -233,8 +277,10 @@ static void write_row(FILE *out, const struct tv_counter *row)
 		fprintf(out, " code=%u", row->code);
 	tv_for_each_label(label)
 		write_label(out, label->name, tv_row_label(row, label));
+	write_number(out, "live", row->is_live);
 	fprintf(out, " count=%llu", row->count);
 	write_number(out, "last", row->last);
+	write_number(out, "first", row->first);
 	write_number(out, "ring", row->ring);
 	write_number(out, "aux", row->aux);
 	putc('\n', out);
@@ -253,7 +299,7 @@ static void write_source(FILE *out, const struct tv_source *source)
 	putc('\n', out);
 }
 
-void tv_snapshot_write(FILE *out, const struct tv_counters *set, enum tv_snapshot_file file,
+void tv_snapshot_write(FILE *out, const struct tv_counters *set, enum tv_view file,
 		       unsigned int max_age)
 {
 	const size_t nr_records = file == TV_FILE_SOURCES ? set->nr_sources : set->nr_rows;

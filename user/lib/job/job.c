@@ -2,6 +2,7 @@
 #include <argz.h>
 #include <stdlib.h>
 
+#include "lib/job/cgroup.h"
 #include "lib/job/job.h"
 
 struct server {
@@ -28,8 +29,10 @@ bool tv_job_open(struct tv_job *job, unsigned int feed_flags)
 	/* The clock that files are stamped with. */
 	clock_gettime(CLOCK_REALTIME_COARSE, &recordings->began);
 	recordings->has_named = job->named;
-	feed_flags |= TV_FEED_MODULE | TV_FEED_BPF | TV_FEED_JOB | TV_FEED_PROGRAMS;
-	if (tv_feed_open(&job->kernel, feed_flags, &job->no_kernel) ||
+	feed_flags |= TV_FEED_ANY | TV_FEED_JOB | TV_FEED_PROGRAMS;
+	job->scope.peer = -1;
+	if ((*job->scope.cgroup && tv_cgroup_check_namespace(&job->no_kernel)) ||
+	    tv_feed_open_scope(&job->kernel, feed_flags, &job->scope, &job->no_kernel) ||
 	    tv_recorders_open(&job->recorders, &job->kernel, recordings->began, &job->no_kernel)) {
 		tv_feed_close(&job->kernel);
 		return job->named;
@@ -108,7 +111,8 @@ void tv_job_judge(struct tv_job *job)
 	job->lacks_recorder =
 		!job->needs_no_recorder && !job->recorders.count && !*judgement->gap.text;
 	if (job->lacks_recorder)
-		tv_judge_note(&judgement->gap, "no recorder was seen in it");
+		tv_judge_note(&judgement->gap, "no recorder was seen in it%s%s",
+ *job->scope.cgroup ? " or in the cgroup " : "", job->scope.cgroup);
 }
 
 void tv_job_close(struct tv_job *job)

@@ -1,19 +1,21 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * A job is the descendants of this process. This counts what the kernel loses for them, finds and
- * scans what they record, and judges both. Whoever uses it starts them; run.h does so for `run`.
+ * A job is the descendants of this process, and perhaps the tasks of a cgroup. This counts what the
+ * kernel loses for them, finds and scans what they record, and judges both. Whoever uses it starts
+ * them; run.h does so for `run`.
  */
 #ifndef TV_JOB_JOB_H
 #define TV_JOB_JOB_H
 
 #include "lib/job/recordings.h"
 
-/* The caller sets the first four, of the judgement only its terms, and leaves the rest zero. */
+/* The caller sets the first five, of the judgement only its terms, and leaves the rest zero. */
 struct tv_job {
 	struct tv_judgement judgement;
 	char *named; /* recordings to scan at the end, as an argz vector, which the job frees */
 	size_t named_size;
 	bool needs_no_recorder; /* something else is being watched in it */
+	struct tv_scope scope; /* only its cgroup */
 
 	struct tv_feed kernel;
 	struct tv_error no_kernel; /* why there is no feed, or it would not see loss */

@@ -58,6 +58,8 @@ static struct tv_job_recorder *add(struct tv_recorders *recorders, const struct 
 	if (recorder->pidfd >= 0 && !wake_on(recorders, recorder->pidfd, recorder)) {
 		tv_outputs_find(&recorder->outputs, seen->pid, &recorders->began,
 				&recorder->unsure);
+	} else if (!seen->pid) {
+		tv_error_set(&recorder->unsure, "it is outside this pid namespace");
 	} else {
 		tv_error_set(&recorder->unsure, "%s",
 			     errno == ESRCH ? TV_TOO_SOON : strerror(errno));

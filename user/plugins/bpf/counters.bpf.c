@@ -9,7 +9,7 @@
  *	harvest, which the loader runs before each read		count what it has lost since
  *	security_perf_event_free				count the rest and forget it
  *
- * The rows are mapped into the loader. A map look-up from user space would switch kprobe programs
+ * What the loader reads is mapped into it. A map look-up from user space would switch kprobe programs
  * off on its CPU while it ran, and lose their calls.
  */
 #include <asm/ptrace.h>
@@ -25,12 +25,6 @@
 
 char LICENSE[] SEC("license") = "Dual MIT/GPL";
 
-/* The job's recorders, each a struct tv_recorder. */
-struct {
-	__uint(type, BPF_MAP_TYPE_RINGBUF);
-	__uint(max_entries, 1); /* set by the loader */
-} recorders SEC(".maps");
-
 u32 nr_adopted; /* by the iterators, which may find an event twice */
 u64 switched_off[NR_SWITCHES]; /* times */
 u32 frees_by_loader;
@@ -38,13 +32,45 @@ u64 harvest_ns;
 u64 kprobe_missed; /* the result of count_kprobe_misses */
 u32 loader_level; /* of its pid namespace */
 
+static struct file *file_of_loader(u64 fd)
+{
+	struct task_struct *task = current_task();
+	struct file **files = BPF_CORE_READ(task, files, fdt, fd), *file;
+
+	bpf_probe_read_kernel(&file, sizeof(void *), files + fd);
+	return file;
+}
+
+/* The argument is the peer of a struct tv_scope. */
 SEC("raw_tp")
-int harvest(void *ctx)
+int introduce(struct bpf_raw_tracepoint_args *ctx)
 {
 	struct task_struct *loader = current_task();
+	const struct socket *socket;
+	struct file *file;
 
 	loader_tgid = BPF_CORE_READ(loader, tgid);
 	loader_level = BPF_CORE_READ(loader, thread_pid, level);
+	watcher = (u64)BPF_CORE_READ(loader, group_leader, thread_pid);
+	if ((s64)ctx->args[0] < 0)
+		return 0;
+	file = file_of_loader(ctx->args[0]);
+	socket = BPF_CORE_READ(file, private_data);
+	watcher = (u64)BPF_CORE_READ(socket, sk, sk_peer_pid);
+	return 0;
+}
+
+SEC("raw_tp")
+int call_roll(void *ctx)
+{
+	if (nr_rings)
+		bpf_for_each_map_elem(&rings, answer_roll, NULL, 0);
+	return 0;
+}
+
+SEC("raw_tp")
+int harvest(void *ctx)
+{
 	/* The walk visits every bucket, full or not. */
 	if (nr_rings)
 		bpf_for_each_map_elem(&rings, harvest_ring, NULL, 0);
@@ -77,15 +103,28 @@ static __always_inline int on_event_free(const u64 *args)
 	return 0;
 }
 
-static __noinline void tell_of_recorder(bool traces)
+static const struct upid *number_at(struct pid *pid, u64 level)
 {
-	struct task_struct *task = current_task();
-	struct pid *pid = BPF_CORE_READ(task, group_leader, thread_pid);
-	const void *number = pid->numbers;
-	struct tv_recorder recorder = { .traces = traces };
+	return (const void *)pid->numbers + level * bpf_core_type_size(struct upid);
+}
 
-	number += (u64)loader_level * bpf_core_type_size(struct upid);
-	recorder.pid = BPF_CORE_READ((const struct upid *)number, nr);
+/* Returns 0 if the watcher cannot see @task. */
+static int pid_for_watcher(struct task_struct *task)
+{
+	struct pid *pid = BPF_CORE_READ(task, group_leader, thread_pid), *own = (void *)watcher;
+	const u32 level = BPF_CORE_READ(own, level);
+	const struct upid *number = number_at(pid, level), *own_number = number_at(own, level);
+
+	if (BPF_CORE_READ(pid, level) < level ||
+	    BPF_CORE_READ(number, ns) != BPF_CORE_READ(own_number, ns))
+		return 0;
+	return BPF_CORE_READ(number, nr);
+}
+
+static __noinline void tell_of_recorder(struct task_struct *task, bool traces)
+{
+	struct tv_recorder recorder = { .pid = pid_for_watcher(task), .traces = traces };
+
 	BPF_CORE_READ_STR_INTO(&recorder.program, task, group_leader, comm);
 	if (bpf_ringbuf_output(&recorders, &recorder, sizeof(recorder), 0))
 		__sync_fetch_and_add(&dropped[TV_SOURCE_LOST_RECORDS], 1);
@@ -97,7 +136,6 @@ static __always_inline int on_ring_attach(const u64 *args)
 	struct perf_event *event = (void *)args[0];
 	struct perf_buffer *rb = (void *)args[1];
 	struct ring ring = {}, *known;
-	bool traces;
 
 	if (!rb || !describe(&ring, event, rb, current_task()))
 		return 0;
@@ -106,9 +144,8 @@ static __always_inline int on_ring_attach(const u64 *args)
 		measure(known, rb);
 	else if (!remember(&ring))
 		turn_away();
-	traces = BPF_CORE_READ(event, pmu, setup_aux);
-	if (job_only && tv_is_recorder(ring.labels.buffers, traces))
-		tell_of_recorder(traces);
+	if (job_only && tv_is_recorder(ring.labels.buffers, ring.traces))
+		tell_of_recorder(current_task(), ring.traces);
 	return 0;
 }
 
@@ -266,6 +303,8 @@ static int remember_file(struct file *file, struct task_struct *holder)
 	nr_adopted++;
 	if (!remember(&ring) && !started)
 		turn_away();
+	if (job_only && !started && rb && tv_is_recorder(ring.labels.buffers, ring.traces))
+		tell_of_recorder(holder, ring.traces);
 	return 0;
 }
 
@@ -291,8 +330,7 @@ int find_mapped_events(struct bpf_iter__task_vma *ctx)
 SEC("raw_tp")
 int count_kprobe_misses(struct bpf_raw_tracepoint_args *ctx)
 {
-	struct task_struct *task = current_task();
-	struct file **files = BPF_CORE_READ(task, files, fdt, fd), *file;
+	struct file *file = file_of_loader(ctx->args[0]);
 	struct trace_probe_event *probe_event;
 	struct bpf_perf_link *link;
 	struct trace_kprobe *probe;
@@ -300,7 +338,6 @@ int count_kprobe_misses(struct bpf_raw_tracepoint_args *ctx)
 
 	if (!bpf_core_type_exists(struct trace_kprobe))
 		return 0;
-	bpf_probe_read_kernel(&file, sizeof(void *), files + ctx->args[0]);
 	link = BPF_CORE_READ(file, private_data);
 	event = BPF_CORE_READ(link, perf_file, private_data);
 	probe_event = BPF_CORE_READ(event, tp_event) -

@@ -15,7 +15,7 @@ struct ring {
 	struct tv_rule_ctx labels;
 	struct tv_stops stops;
 	u32 user;
-	bool overwrites;
+	bool overwrites, traces;
 };
 
 /*
@@ -112,6 +112,7 @@ static __always_inline bool describe(struct ring *ring, struct perf_event *event
 	ring->mark = mark_for(event, started ? 0 : lost_by(event));
 	ring->user = BPF_CORE_READ(holder, real_cred, uid.val) % TV_NR_USERS;
 	ring->overwrites = writes_backward(event);
+	ring->traces = BPF_CORE_READ(event, pmu, setup_aux);
 	if (rb)
 		measure(ring, rb);
 	return label_event(&ring->labels, event, holder);
@@ -161,11 +162,19 @@ static long harvest_ring(void *map, const u64 *key, struct ring *ring, void *unu
 		forget(id, ring->user);
 		return 0;
 	}
+	keep_path(labels.cgroup);
 	if (now > seen && !((now - seen) >> (MARK_COUNT_BITS - 1)) &&
 	    tv_rule_cmpxchg(&ring->mark, seen, now) == seen)
 		tv_rule_lost_records(&labels, seen, now, overwrites);
 	if (tv_stops_off_since(&ring->stops))
 		tv_stops_harvest(&labels, &ring->stops, now_ms());
+	return 0;
+}
+
+static long answer_roll(void *map, const u64 *key, struct ring *ring, void *unused)
+{
+	if (tv_is_recorder(ring->labels.buffers, ring->traces))
+		add_to_row(&ring->labels, TV_DOMAIN_PERF, TV_PERF_LOST_RECORDS, 0);
 	return 0;
 }
 

@@ -61,6 +61,11 @@ static const char *function_of(const struct bpf_program *program)
 	return strchr(bpf_program__section_name(program), '/') + 1;
 }
 
+static bool has_older_events(const struct producer *bpf)
+{
+	return !(bpf->flags & TV_FEED_JOB) || *bpf->scope.cgroup;
+}
+
 /* Returns 0 or -errno. One program that the kernel refuses fails the whole load. */
 static int load(struct producer *bpf, bool with_fentry)
 {
@@ -75,8 +80,14 @@ static int load(struct producer *bpf, bool with_fentry)
 	skel->rodata->event_limit = tv_event_limit(libbpf_num_possible_cpus());
 	bpf_map__set_max_entries(skel->maps.rings, tv_event_room(skel->rodata->event_limit));
 	bpf_map__set_max_entries(skel->maps.recorders, job_only ? RECORDERS_SIZE : getpagesize());
-	bpf_program__set_autoload(skel->progs.find_open_events, !job_only);
-	bpf_program__set_autoload(skel->progs.find_mapped_events, !job_only);
+	bpf_map__set_max_entries(skel->maps.notes, tv_event_room(NOTES_LIMIT));
+	bpf_map__set_max_entries(skel->maps.paths, job_only ? 1 : tv_event_room(PATHS_LIMIT));
+	memcpy((char *)skel->rodata->job_cgroup, bpf->scope.cgroup, TV_CGROUP_SIZE);
+	bpf_program__set_autoload(skel->progs.find_open_events, has_older_events(bpf));
+	bpf_program__set_autoload(skel->progs.find_mapped_events, has_older_events(bpf));
+	bpf_program__set_autoload(skel->progs.call_roll, !job_only);
+	bpf_program__set_autoload(skel->progs.find_path, !job_only);
+	bpf_program__set_autoload(skel->progs.sweep_paths, !job_only);
 	for (const struct hook *hook = hooks; hook < hooks + ARRAY_SIZE(hooks); hook++) {
 		struct bpf_program *fentry = stub(bpf, hook, FENTRY);
 
@@ -100,7 +111,7 @@ int hooks_load(struct producer *bpf, struct tv_error *err)
 		ret = load(bpf, false);
 	if (ret)
 		return tv_fail(err, "the kernel refused the BPF programs: %s", strerror(-ret));
-	return 0;
+	return hooks_run(bpf->skel->progs.introduce, (s64)bpf->scope.peer, err);
 }
 
 static __printf(2, 3) void give_up(struct tv_source *source, const char *fmt, ...)
@@ -173,7 +184,7 @@ static void adopt(const struct producer *bpf, struct tv_source *source)
 	struct counters_bpf__bss *bss = bpf->skel->bss;
 	int ret;
 
-	if (!source->active || bpf->flags & TV_FEED_JOB)
+	if (!source->active || !has_older_events(bpf))
 		return;
 	bss->turned_away = false;
 	bss->nr_adopted = 0;
@@ -277,7 +288,7 @@ void hooks_detach(struct producer *bpf)
 		close(orphan);
 }
 
-static int run(const struct bpf_program *program, u64 argument, struct tv_error *err)
+int hooks_run(const struct bpf_program *program, u64 argument, struct tv_error *err)
 {
 	LIBBPF_OPTS(bpf_test_run_opts, opts, .ctx_in = &argument, .ctx_size_in = sizeof(argument));
 
@@ -288,7 +299,7 @@ static int run(const struct bpf_program *program, u64 argument, struct tv_error 
 
 int hooks_harvest(const struct producer *bpf, struct tv_error *err)
 {
-	return run(bpf->skel->progs.harvest, 0, err);
+	return hooks_run(bpf->skel->progs.harvest, 0, err);
 }
 
 /* A missed call of the hook that ends a stop only makes that stop look longer. */
@@ -310,7 +321,7 @@ static int read_hook(const struct producer *bpf, size_t i, struct tv_source *sou
 	source->missed += info.recursion_misses;
 	if (attached->method == FENTRY)
 		return 0;
-	if (run(bpf->skel->progs.count_kprobe_misses, bpf_link__fd(attached->link), err))
+	if (hooks_run(bpf->skel->progs.count_kprobe_misses, bpf_link__fd(attached->link), err))
 		return -1;
 	source->missed += bpf->skel->bss->kprobe_missed;
 	return 0;

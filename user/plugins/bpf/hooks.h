@@ -22,12 +22,18 @@ struct attachment {
 struct producer {
 	struct counters_bpf *skel;
 	unsigned int flags;
+	struct tv_scope scope;
 	int fentry_errno; /* why the kernel would not load those programs, or 0 */
 	struct attachment attached[MAX_HOOKS];
 	struct tv_counters blank; /* the epoch and the sources, indexed by enum tv_source_id */
 	bool uses_kprobe[TV_NR_SOURCES];
 
+	struct tv_ledger *ledger;
+	u64 boot_ns; /* as a Unix time */
+	u64 found_cgroup; /* whose path was asked for last */
+
 	struct ring_buffer *recorders;
+	bool has_notes; /* so many that they should not wait for a reading */
 	tv_recorder_call *call;
 	void *context;
 };
@@ -37,7 +43,9 @@ int hooks_load(struct producer *bpf, struct tv_error *err);
 int hooks_attach(struct producer *bpf, struct tv_error *err);
 void hooks_detach(struct producer *bpf);
 
-/* Brings the rows up to date. */
+/* Runs one of the programs that hook nothing. */
+int hooks_run(const struct bpf_program *program, u64 argument, struct tv_error *err);
+/* Brings the counts up to date. */
 int hooks_harvest(const struct producer *bpf, struct tv_error *err);
 /* Does the same for the sources of @set, a copy of the blank. */
 int hooks_read(const struct producer *bpf, struct tv_counters *set, struct tv_error *err);

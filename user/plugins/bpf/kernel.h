@@ -21,6 +21,7 @@ struct perf_buffer {
 
 struct perf_event {
 	u64 id;
+	int cpu;
 	struct perf_event_attr attr;
 	struct perf_event *parent;
 	struct task_struct *owner;
@@ -32,14 +33,46 @@ struct perf_event {
 	void *tp_event;
 };
 
+struct user_namespace {
+	struct user_namespace *parent;
+	struct {
+		u32 val;
+	} owner;
+};
+
 struct cred {
 	struct {
 		u32 val;
 	} uid;
+	struct user_namespace *user_ns;
+};
+
+struct kernfs_node {
+	const char *name;
+	u64 id;
+};
+
+struct cgroup {
+	int level;
+	struct kernfs_node *kn;
+	struct cgroup *ancestors[];
+};
+
+struct css_set {
+	struct cgroup *dfl_cgrp;
+};
+
+struct sock {
+	struct pid *sk_peer_pid;
+};
+
+struct socket {
+	struct sock *sk;
 };
 
 struct upid {
 	int nr;
+	struct pid_namespace *ns;
 };
 
 struct pid {
@@ -54,6 +87,7 @@ struct task_struct {
 	char comm[16];
 	struct task_struct *group_leader, *real_parent;
 	struct files_struct *files;
+	struct css_set *cgroups;
 };
 
 struct files_struct {

@@ -6,11 +6,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include <tracevet/codes.h>
-
-#include "lib/base/clock.h"
 #include "lib/base/plugin.h"
-#include "plugins/bpf/hooks.h"
+#include "plugins/bpf/ledger.h"
 #include "plugins/bpf/switches.h"
 
 /* libbpf has one printer for the whole process, and that may be the library's caller's. */
@@ -30,17 +27,17 @@ static void restore_libbpf(libbpf_print_fn_t printer)
 
 static int on_recorder(void *state, void *recorder, size_t size)
 {
-	const struct producer *bpf = state;
+	struct producer *bpf = state;
 
 	if (size == sizeof(struct tv_recorder))
 		bpf->call(bpf->context, recorder);
+	else
+		bpf->has_notes = true;
 	return 0;
 }
 
 static int listen_for_recorders(struct producer *bpf, struct tv_error *err)
 {
-	if (!(bpf->flags & TV_FEED_JOB))
-		return 0;
 	bpf->recorders =
 		ring_buffer__new(bpf_map__fd(bpf->skel->maps.recorders), on_recorder, bpf, NULL);
 	return bpf->recorders ? 0 : tv_fail(err, "BPF ring buffer: %m");
@@ -56,10 +53,14 @@ static int producer_recorders_fd(void *state)
 static void producer_take_recorders(void *state, tv_recorder_call *call, void *context)
 {
 	struct producer *bpf = state;
+	struct tv_error ignored; /* the next reading fails too */
 
 	bpf->call = call;
 	bpf->context = context;
 	ring_buffer__consume(bpf->recorders);
+	if (bpf->has_notes)
+		ledger_update(bpf, &ignored);
+	bpf->has_notes = false;
 }
 
 static void producer_close(void *state)
@@ -70,6 +71,7 @@ static void producer_close(void *state)
 	hooks_detach(bpf);
 	ring_buffer__free(bpf->recorders);
 	counters_bpf__destroy(bpf->skel);
+	ledger_close(bpf);
 	free(bpf);
 	restore_libbpf(printer);
 }
@@ -77,15 +79,14 @@ static void producer_close(void *state)
 static int start(struct producer *bpf, struct tv_error *err)
 {
 	const libbpf_print_fn_t printer = silence_libbpf();
-	/* The first harvest tells the programs who loaded them. */
-	const bool failed = hooks_load(bpf, err) || hooks_harvest(bpf, err) ||
+	const bool failed = hooks_load(bpf, err) || ledger_open(bpf, err) ||
 			    listen_for_recorders(bpf, err) || hooks_attach(bpf, err);
 
 	restore_libbpf(printer);
 	return failed ? -1 : 0;
 }
 
-static void *producer_open(unsigned int flags, struct tv_error *err)
+static void *producer_open(unsigned int flags, const struct tv_scope *scope, struct tv_error *err)
 {
 	const char *const silent = why_ftrace_is_silent();
 	struct producer *bpf = silent ? NULL : calloc(1, sizeof(*bpf));
@@ -95,6 +96,7 @@ static void *producer_open(unsigned int flags, struct tv_error *err)
 		return NULL;
 	}
 	bpf->flags = flags;
+	bpf->scope = *scope;
 	if (start(bpf, err)) {
 		producer_close(bpf);
 		return NULL;
@@ -109,48 +111,14 @@ static void *producer_open(unsigned int flags, struct tv_error *err)
 	return bpf;
 }
 
-static int read_rows(const struct producer *bpf, struct tv_counters *set, struct tv_error *err)
-{
-	const struct counters_bpf__bss *bss = bpf->skel->bss;
-	struct timespec now;
-	u64 boot_ns;
-
-	clock_gettime(CLOCK_REALTIME, &now);
-	set->time = now.tv_sec;
-	boot_ns = now.tv_sec * TV_NS_PER_S + now.tv_nsec - bss->harvest_ns;
-
-	for (u32 i = 0; i < bss->nr_rows && i < MAX_ROWS; i++) {
-		const struct row *from = &bss->rows[i];
-		const u64 count = __atomic_load_n(&from->count, __ATOMIC_ACQUIRE);
-		struct tv_counter *row;
-
-		if (!count)
-			continue;
-		row = tv_counters_add(set, from->key.domain, from->key.code);
-		if (!row)
-			return tv_fail(err, "counters: %m");
-		row->count = count;
-		row->last = (boot_ns + from->last_ns) / TV_NS_PER_S;
-		row->ring = from->buffers.ring ? (from->buffers.ring - 1ULL) * getpagesize() : 0;
-		row->aux = (u64)from->buffers.aux * getpagesize();
-		snprintf(row->kind, sizeof(row->kind), "%s", tv_kind_name(from->key.kind));
-		if (row->domain == TV_DOMAIN_PERF)
-			snprintf(row->pmu, sizeof(row->pmu), "%s", tv_pmu_label(from->key.pmu));
-		if (bpf->flags & TV_FEED_PROGRAMS)
-			snprintf(row->program, sizeof(row->program), "%s",
-				 *from->key.program ? from->key.program : TV_OTHER);
-	}
-	return 0;
-}
-
-static int producer_read(void *state, struct tv_counters *set, struct tv_error *err)
+static int producer_read(void *state, unsigned int flags, struct tv_counters *set, struct tv_error *err)
 {
 	const libbpf_print_fn_t printer = silence_libbpf();
-	const struct producer *bpf = state;
+	struct producer *bpf = state;
 	bool failed;
 
 	*set = bpf->blank;
-	failed = hooks_harvest(bpf, err) || read_rows(bpf, set, err) || hooks_read(bpf, set, err);
+	failed = ledger_read(bpf, tv_feed_view(flags), set, err) || hooks_read(bpf, set, err);
 	restore_libbpf(printer);
 	return failed ? -1 : tv_counters_fill_zeros(set, err);
 }

@@ -35,8 +35,8 @@ $O/%.skel.h: $O/%.bpf.o
 
 PROGRAMS += $O/tracevet-bpf.so
 
-$O/user/plugins/bpf/hooks.o $O/user/plugins/bpf/producer.o: $O/user/plugins/bpf/counters.skel.h
+$(call objects,user/plugins/bpf/hooks.c user/plugins/bpf/ledger.c user/plugins/bpf/producer.c): $O/user/plugins/bpf/counters.skel.h
 
 $O/tracevet-bpf.so: LDLIBS := -lbpf
-$O/tracevet-bpf.so: $O/user/plugins/bpf/producer.o $O/user/plugins/bpf/hooks.o $O/user/plugins/bpf/orphan.o $(LIB)
+$O/tracevet-bpf.so: $(addprefix $O/user/plugins/bpf/,producer.o hooks.o ledger.o orphan.o) $(LIB)
 	$(call link,-shared)

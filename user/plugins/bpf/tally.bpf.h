@@ -11,24 +11,18 @@
 
 #include <tracevet/rules.h>
 
-#include "plugins/bpf/kernel.h"
-#include "plugins/bpf/rows.h"
+#include "plugins/bpf/cgroups.bpf.h"
 
 #define MAX_ANCESTORS 4096
+#define MAX_USER_NAMESPACES 33
 
-/* The labels of a count; add_to_row() fills in the rest of a copy. */
+/* The labels of a count; add_to_row() fills in the rest of a copy of the key. */
 struct tv_rule_ctx {
 	struct row_key key;
+	struct tv_owner owner;
+	u64 cgroup; /* a result of name_cgroup(); labels that last need keep_path() at each harvest */
 	struct tv_buffers buffers;
 };
-
-/* The programs that have rows of their own. */
-struct {
-	__uint(type, BPF_MAP_TYPE_HASH);
-	__uint(max_entries, TV_MAX_PROGRAMS);
-	__type(key, char[TV_PROGRAM_SIZE]);
-	__type(value, u8);
-} programs SEC(".maps");
 
 struct {
 	__uint(type, BPF_MAP_TYPE_HASH);
@@ -43,19 +37,7 @@ struct row rows[MAX_ROWS];
 u32 nr_rows; /* may pass MAX_ROWS */
 u64 dropped[TV_NR_SOURCES]; /* for want of room */
 int loader_tgid; /* as the kernel knows it, whatever the loader's pid namespace */
-
-static bool may_have_row(const struct row_key *key)
-{
-	const u8 present = 1;
-	long err;
-
-	if (nr_rows >= MAX_NAMED_ROWS || !key->program[0])
-		return false;
-	if (bpf_map_lookup_elem(&programs, key->program))
-		return true;
-	err = bpf_map_update_elem(&programs, key->program, &present, BPF_NOEXIST);
-	return (int)err != -E2BIG;
-}
+u64 watcher; /* the address of the struct pid whose descendants are the job */
 
 /* Two CPUs may both make a row for @key. The loader adds them up. */
 static u32 index_of(struct row_key *key)
@@ -63,8 +45,9 @@ static u32 index_of(struct row_key *key)
 	const u32 *known = bpf_map_lookup_elem(&row_index, key);
 	u32 index;
 
-	if (!known && !may_have_row(key)) {
-		__builtin_memset(key->program, 0, sizeof(key->program));
+	if (!known && nr_rows >= MAX_NAMED_ROWS) {
+		__builtin_memset(key->pmu, 0, sizeof(key->pmu));
+		__builtin_memcpy(key->pmu, TV_OTHER, sizeof(TV_OTHER));
 		known = bpf_map_lookup_elem(&row_index, key);
 	}
 	if (known)
@@ -79,9 +62,13 @@ static u32 index_of(struct row_key *key)
 	return index;
 }
 
-/* Not static, so that the verifier checks it once for a program and not once for each call. */
+/*
+ * An @n of 0 answers a roll call. It is not static, so that the verifier checks it once for a program
+ * and not once for each call.
+ */
 __noinline int add_to_row(const struct tv_rule_ctx *labels, u32 domain, u32 code, u64 n)
 {
+	struct noting noting = { .n = n };
 	struct row_key key;
 	u64 index;
 
@@ -93,9 +80,16 @@ __noinline int add_to_row(const struct tv_rule_ctx *labels, u32 domain, u32 code
 	index = index_of(&key);
 	if (index >= MAX_ROWS)
 		return -ENOSPC;
-	if (tv_shows_buffers(domain, code))
+	if (n && tv_shows_buffers(domain, code))
 		rows[index].buffers = labels->buffers;
-	rows[index].last_ns = bpf_ktime_get_boot_ns();
+	noting.key.owner = labels->owner;
+	noting.key.cgroup = labels->cgroup;
+	noting.key.row = index;
+	noting.key.is_answer = !n;
+	noting.note.buffers = labels->buffers;
+	if (write_note(&noting) || !n)
+		return 0;
+	rows[index].last_ns = noting.note.last_ns;
 	/* An atomic whose result is used is a full barrier, which publishes the key. */
 	return __sync_fetch_and_add(&rows[index].count, n) == 0;
 }
@@ -103,7 +97,7 @@ __noinline int add_to_row(const struct tv_rule_ctx *labels, u32 domain, u32 code
 static __always_inline void tv_rule_count(const struct tv_rule_ctx *ctx, enum tv_domain domain,
 					  u32 code, u64 n)
 {
-	if (add_to_row(ctx, domain, code, n) < 0)
+	if (n && add_to_row(ctx, domain, code, n) < 0)
 		__sync_fetch_and_add(&dropped[tv_source_of(domain, code)], 1);
 }
 
@@ -115,23 +109,63 @@ struct ancestry {
 static long step_to_parent(u32 depth, struct ancestry *walk)
 {
 	struct task_struct *task = walk->task;
-	int tgid;
 
 	task = BPF_CORE_READ(task, real_parent);
-	tgid = BPF_CORE_READ(task, tgid);
 	walk->task = task;
-	walk->found = tgid == loader_tgid;
-	return walk->found || !tgid;
+	walk->found = (u64)BPF_CORE_READ(task, group_leader, thread_pid) == watcher;
+	return walk->found || !BPF_CORE_READ(task, tgid);
+}
+
+static u64 cgroup_of(struct task_struct *task)
+{
+	if (!bpf_core_field_exists(task->cgroups))
+		return 0;
+	return (u64)BPF_CORE_READ(task, cgroups, dfl_cgrp);
 }
 
 static bool is_watched(struct task_struct *task)
 {
 	struct ancestry walk = { .task = task };
 
-	if (!job_only)
+	if (!job_only || (job_cgroup[0] && is_in_job_cgroup(cgroup_of(task))))
 		return true;
 	bpf_loop(MAX_ANCESTORS, step_to_parent, &walk, 0);
 	return walk.found;
+}
+
+struct namespace_walk {
+	struct user_namespace *ns;
+	u32 payer;
+};
+
+static long step_to_maker(u32 depth, struct namespace_walk *walk)
+{
+	struct user_namespace *ns = walk->ns;
+
+	walk->ns = BPF_CORE_READ(ns, parent);
+	if (walk->ns)
+		walk->payer = BPF_CORE_READ(ns, owner.val);
+	return !walk->ns;
+}
+
+/* @address is a task's. Returns whether its counts are wanted. */
+__noinline int label_task(struct tv_rule_ctx *labels, u64 address)
+{
+	struct task_struct *task = (void *)address;
+	const struct cred *cred = BPF_CORE_READ(task, real_cred);
+	struct namespace_walk walk = { BPF_CORE_READ(cred, user_ns), BPF_CORE_READ(cred, uid.val) };
+
+	if (!labels || !is_watched(task))
+		return false;
+	labels->owner = (struct tv_owner){ .cpu = -1, .uid = walk.payer };
+	BPF_CORE_READ_STR_INTO(&labels->owner.program, task, group_leader, comm);
+	labels->owner.pid = BPF_CORE_READ(task, tgid);
+	if (job_only)
+		return true;
+	bpf_loop(MAX_USER_NAMESPACES, step_to_maker, &walk, 0);
+	labels->owner.payer = walk.payer;
+	labels->cgroup = name_cgroup(cgroup_of(task), walk.payer);
+	return true;
 }
 
 static struct task_struct *current_task(void)
@@ -144,8 +178,7 @@ static bool label_program(struct tv_rule_ctx *labels, struct task_struct *task)
 {
 	if (!task || task == TASK_TOMBSTONE)
 		return !job_only;
-	BPF_CORE_READ_STR_INTO(&labels->key.program, task, group_leader, comm);
-	return is_watched(task);
+	return label_task(labels, (u64)task);
 }
 
 /* @holder stands in for an owner that has exited. */
@@ -158,7 +191,10 @@ static __noinline bool label_event(struct tv_rule_ctx *labels, struct perf_event
 				  BPF_CORE_READ(event, pmu, name));
 	labels->key.kind =
 		tv_kind_of(BPF_CORE_READ(event, attr.type), BPF_CORE_READ(event, attr.config));
-	return label_program(labels, owner ? owner : holder);
+	if (!label_program(labels, owner ? owner : holder))
+		return false;
+	labels->owner.cpu = BPF_CORE_READ(event, cpu);
+	return true;
 }
 
 #endif

@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include <linux/percpu.h>
+#include <linux/random.h>
+#include <linux/slab.h>
+#include <linux/timekeeping.h>
+
+#include "cgroups.h"
+#include "totals.h"
+
+struct tv_tally tv_totals;
+
+static DEFINE_RAW_SPINLOCK(ledger_lock);
+static DEFINE_PER_CPU(int, ledger_depth);
+static struct tv_ledger *ledger;
+static char path[TV_CGROUP_SIZE]; /* under the lock too */
+
+int tv_totals_init(void)
+{
+	ledger = kvzalloc(tv_ledger_size(num_possible_cpus()), GFP_KERNEL);
+	if (!ledger || tv_tally_init(&tv_totals, ilog2(TV_MAX_CELLS))) {
+		kvfree(ledger);
+		return -ENOMEM;
+	}
+	tv_ledger_init(ledger, num_possible_cpus(), get_random_u64());
+	return 0;
+}
+
+void tv_totals_exit(void)
+{
+	tv_tally_destroy(&tv_totals);
+	kvfree(ledger);
+}
+
+static void lock_ledger(void) __acquires(ledger_lock)
+{
+	preempt_disable();
+	this_cpu_inc(ledger_depth);
+	raw_spin_lock(&ledger_lock);
+}
+
+static void unlock_ledger(void) __releases(ledger_lock)
+{
+	raw_spin_unlock(&ledger_lock);
+	this_cpu_dec(ledger_depth);
+	preempt_enable();
+}
+
+/* An interrupt, or a probe that is hit under the lock, must not wait for its own CPU. */
+static bool try_lock_ledger(void)
+{
+	preempt_disable();
+	if (this_cpu_inc_return(ledger_depth) == 1) {
+		if (in_task()) {
+			raw_spin_lock(&ledger_lock);
+			return true;
+		}
+		if (raw_spin_trylock(&ledger_lock))
+			return true;
+	}
+	this_cpu_dec(ledger_depth);
+	preempt_enable();
+	return false;
+}
+
+/* Under the lock. There are cells for all keys that the limits on names allow. */
+static bool describe(struct tv_posting *posting, const struct tv_account *account,
+		     struct tv_key key)
+{
+	const int cell = tv_tally_cell(&tv_totals, key);
+
+	*posting = (struct tv_posting){
+		.owner = account->owner,
+		.cgroup = tv_cgroup_path(account->cgroup, path),
+		.domain = key.domain,
+		.code = key.code,
+		.part = key.domain << 24 | key.kind << 16 | key.pmu,
+		.sum = { .buffers = account->buffers, .cell = cell },
+	};
+	return cell >= 0;
+}
+
+void tv_totals_add(const struct tv_account *account, struct tv_key key, u64 n)
+{
+	const bool is_locked = try_lock_ledger();
+	struct tv_posting posting;
+
+	/* The tally keeps the buffers of the totals either way. */
+	tv_tally_add(&tv_totals, key, is_locked ? 0 : n, account->buffers);
+	if (!is_locked)
+		return;
+	if (describe(&posting, account, key)) {
+		posting.sum.count = n;
+		posting.sum.first = posting.sum.last = ktime_get_real_seconds();
+		tv_ledger_post(ledger, &posting);
+	}
+	unlock_ledger();
+}
+
+u32 tv_totals_call_roll(void)
+{
+	u32 roll;
+
+	lock_ledger();
+	roll = tv_ledger_call_roll(ledger);
+	unlock_ledger();
+	return roll;
+}
+
+void tv_totals_answer(const struct tv_account *account)
+{
+	const struct tv_key key = tv_account_key(account, TV_DOMAIN_PERF, TV_PERF_LOST_RECORDS);
+	struct tv_posting posting;
+
+	lock_ledger();
+	if (describe(&posting, account, key))
+		tv_ledger_answer(ledger, &posting);
+	unlock_ledger();
+}
+
+/* The books may grow while memory is found for the copy, but only until they are full. */
+struct tv_extract *tv_totals_extract(enum tv_view view, u32 roll)
+{
+	struct tv_extract *extract = NULL;
+	size_t room = 0, size;
+
+	for (;;) {
+		lock_ledger();
+		size = tv_extract_size(ledger, view);
+		if (size <= room)
+			tv_extract(extract, ledger, view, roll);
+		unlock_ledger();
+		if (size <= room)
+			return extract;
+		kvfree(extract);
+		room = size + size / 8;
+		extract = kvmalloc(room, GFP_KERNEL);
+		if (!extract)
+			return NULL;
+	}
+}
