@@ -43,9 +43,17 @@ static void family(FILE *out, const char *name, const char *type, const char *he
 	fprintf(out, "# HELP tracevet_%s %s\n# TYPE tracevet_%s %s\n", name, help, name, type);
 }
 
+/* tracevetd writes these at each new count, and printf() would be much of all that it costs. */
+static void put(FILE *out, const char *text)
+{
+	for (; *text; text++)
+		putc_unlocked(*text, out);
+}
+
 static struct sample sample(FILE *out, const char *name)
 {
-	fprintf(out, "tracevet_%s", name);
+	put(out, "tracevet_");
+	put(out, name);
 	return (struct sample){ .out = out };
 }
 
@@ -56,7 +64,9 @@ static void label(struct sample *s, const char *key, const char *value)
 
 	if (!value || !*value)
 		return;
-	fprintf(s->out, "%c%s=\"", s->has_labels ? ',' : '{', key);
+	put(s->out, s->has_labels ? "," : "{");
+	put(s->out, key);
+	put(s->out, "=\"");
 	for (const char *p = tv_escape(text, sizeof(text), value); *p; p++) {
 		if (*p == '\\' || *p == '"')
 			putc_unlocked('\\', s->out);
@@ -74,7 +84,14 @@ static void row_labels(struct sample *s, const struct tv_counter *row)
 
 static void value(const struct sample *s, u64 number)
 {
-	fprintf(s->out, "%s %llu\n", s->has_labels ? "}" : "", number);
+	char text[24] = "", *digit = text + sizeof(text) - 1;
+
+	*--digit = '\n';
+	do {
+		*--digit = '0' + number % 10;
+	} while (number /= 10);
+	put(s->out, s->has_labels ? "} " : " ");
+	put(s->out, digit);
 }
 
 /* Types can differ in what no label shows, such as PT's capabilities, so each has a number. */
@@ -114,6 +131,44 @@ void tv_prometheus_write_cpus(FILE *out, const struct tv_cpus *cpus)
 	for (unsigned int i = 0; i < cpus->nr_types; i++) {
 		s = core_type_sample(out, "cpus", i);
 		value(&s, cpus->types[i].count);
+	}
+}
+
+static void write_verdict(FILE *out, const char *name, const struct tv_pmu *pmu, u64 number)
+{
+	struct sample s = sample(out, name);
+
+	label(&s, "pmu", pmu->name);
+	label(&s, "cause_id", pmu->cause_id);
+	value(&s, number);
+}
+
+void tv_prometheus_write_pmus(FILE *out, const struct tv_pmus *pmus)
+{
+	const struct tv_pmu *pmu, *end = pmus->list + pmus->count;
+	struct sample s;
+
+	if (!pmus->count)
+		return;
+	family(out, "pmu_info", "gauge", "The tracing PMUs that the kernel has.");
+	for (pmu = pmus->list; pmu < end; pmu++) {
+		if (pmu->state == TV_PMU_ABSENT)
+			continue;
+		s = sample(out, "pmu_info");
+		label(&s, "pmu", pmu->name);
+		value(&s, 1);
+	}
+
+	family(out, "can_trace", "gauge", "Whether the host can trace with a PMU, or why not.");
+	for (pmu = pmus->list; pmu < end; pmu++) {
+		if (pmu->state != TV_PMU_UNTRIED)
+			write_verdict(out, "can_trace", pmu, pmu->state == TV_PMU_TRACES);
+	}
+
+	family(out, "pmu_untried", "gauge", "Why a PMU could not be tried, and has no verdict.");
+	for (pmu = pmus->list; pmu < end; pmu++) {
+		if (pmu->state == TV_PMU_UNTRIED)
+			write_verdict(out, "pmu_untried", pmu, 1);
 	}
 }
 

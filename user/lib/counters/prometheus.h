@@ -6,10 +6,14 @@
 #include <stdio.h>
 
 #include "lib/counters/counters.h"
+#include "lib/counters/pmus.h"
 #include "lib/cpu/cpus.h"
 
 /* Writes nothing where @cpus has no core types. */
 void tv_prometheus_write_cpus(FILE *out, const struct tv_cpus *cpus);
+
+/* Writes nothing where @pmus is empty. */
+void tv_prometheus_write_pmus(FILE *out, const struct tv_pmus *pmus);
 
 /*
  * @set is merged and, where they are known, has program labels (TV_FEED_PROGRAMS). A set without a

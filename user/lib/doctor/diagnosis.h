@@ -9,11 +9,14 @@
 /* A trace each, and the few checks of the host as a whole. */
 #define TV_MAX_CHECKS (TV_HOST_MAX_TRACES + 16)
 
+#define TV_CHECK_PERMISSION "permission"
+
 struct tv_check {
 	const char *name;
 	const char *cause; /* a fixed word for why it failed, or NULL if it passed */
 	bool blocking; /* it is a reason why the host cannot trace */
 	const struct tv_host_trace *trace; /* the one that it is about, if any */
+	const char *absent_pmu; /* how the name would begin, if it failed for want of a PMU */
 	char text[1024]; /* what was found */
 	/* The fix: a sentence that leads up to a command, and what that gives away or NULL. */
 	char advice[384];

@@ -231,6 +231,7 @@ static void check_tracer(struct tv_diagnosis *d, enum tv_tracer tracer,
 	if (!pmu && !explain_absence)
 		return;
 	check = tv_check_add(d, check_name(tracer));
+	check->absent_pmu = pmu ? NULL : tv_tracer_prefix(tracer);
 	if (pmu) {
 		tv_check_say(check, "The kernel has the %s PMU.",
 			     tracer == TV_TRACER_BHRB ? "cpu" : pmu);

@@ -72,7 +72,7 @@ void tv_check_permission(struct tv_diagnosis *d)
 {
 	const struct tv_host_access *access = &d->host->access;
 	const bool privileged = access->cap_sys_admin || access->cap_perfmon;
-	struct tv_check *check = tv_check_add(d, "permission");
+	struct tv_check *check = tv_check_add(d, TV_CHECK_PERMISSION);
 
 	if (access->filter_errno)
 		fail_seccomp(check, access->filter_errno);

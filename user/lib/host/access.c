@@ -126,7 +126,7 @@ static u64 sampled_regs(struct perf_event_attr attr, const struct tv_regs *regs,
 	return found;
 }
 
-static void try_registers(struct tv_host_access *access, const char *machine)
+static void find_registers(struct tv_host_access *access, const char *machine)
 {
 	const struct perf_event_attr clock = { .type = PERF_TYPE_SOFTWARE };
 	struct perf_event_attr cycles = { .type = PERF_TYPE_HARDWARE, .precise_ip = 1 };
@@ -142,6 +142,17 @@ static void try_registers(struct tv_host_access *access, const char *machine)
 			sampled_regs(cycles, regs, tv_reg_mask_of_all(regs) & ~access->regs);
 }
 
+/* One event stays open throughout, or the kernel would patch its code for each of the others. */
+void tv_host_try_registers(struct tv_host *host)
+{
+	const int fd = tv_host_may_open(host) ? tv_open_dummy_event() : -1;
+
+	if (fd < 0)
+		return;
+	find_registers(&host->access, host->system.machine);
+	close(fd);
+}
+
 void tv_host_try_access(struct tv_host *host)
 {
 	struct tv_host_access *access = &host->access;
@@ -151,10 +162,8 @@ void tv_host_try_access(struct tv_host *host)
 	if (access->filter_errno)
 		return;
 	fd = tv_open_dummy_event();
-	if (fd < 0) {
+	if (fd < 0)
 		access->open_errno = -fd;
-		return;
-	}
-	try_registers(access, host->system.machine);
-	close(fd);
+	else
+		close(fd);
 }

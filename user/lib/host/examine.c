@@ -8,6 +8,7 @@
 #include "lib/base/sysfs.h"
 #include "lib/counters/module.h"
 #include "lib/cpu/cpus.h"
+#include "lib/host/memory.h"
 #include "lib/host/trials.h"
 
 #define SYSLOG_ACTION_READ_ALL 3
@@ -150,7 +151,6 @@ static void read_system(struct tv_host_system *system)
 	system->nr_cpus = sysconf(_SC_NPROCESSORS_ONLN);
 	system->no_sysfs = !tv_sysfs_exists(TV_PMU_DIR "/software");
 	system->kvm_intel = tv_sysfs_exists("/sys/module/kvm_intel");
-	system->disable_irq = tv_kernel_has_name("pending_disable_irq");
 	if (tv_arch_of_machine(system->machine) == TV_ARCH_ARM)
 		read_arm_devices(system);
 }
@@ -174,16 +174,37 @@ static void read_module(struct tv_host_module *module, const char *kernel)
 	module->installed = !module->loaded && tv_sysfs_contains(text, "/tracevet.ko");
 }
 
-int tv_host_examine(struct tv_host *host, struct tv_error *err)
+static int read_facts(struct tv_host *host, struct tv_error *err)
 {
 	memset(host, 0, sizeof(*host));
 	if (read_cores(host, err))
 		return -1;
 	read_system(&host->system);
+	tv_host_read_memory(host);
+	return 0;
+}
+
+int tv_host_examine(struct tv_host *host, struct tv_error *err)
+{
+	if (read_facts(host, err))
+		return -1;
+	host->system.disable_irq = tv_kernel_has_name("pending_disable_irq");
 	read_module(&host->module, host->system.kernel);
 	tv_host_try_access(host);
-	tv_host_try_memory(host);
-	tv_host_try_traces(host);
+	tv_host_try_registers(host);
+	tv_host_try_allowance(host);
+	tv_host_try_traces(host, tv_trial_size(host));
 	tv_host_find_holders(host);
+	return 0;
+}
+
+int tv_host_examine_pmus(struct tv_host *host, struct tv_error *err)
+{
+	if (read_facts(host, err))
+		return -1;
+	if (tv_has_tracing_pmu()) {
+		tv_host_try_access(host);
+		tv_host_try_traces(host, TV_SMALL_AUX);
+	}
 	return 0;
 }

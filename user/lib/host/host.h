@@ -116,6 +116,18 @@ struct tv_host {
  */
 int tv_host_examine(struct tv_host *host, struct tv_error *err);
 
+/*
+ * Finds out only whether each tracing PMU works, or why it is absent. It maps small buffers, fails
+ * no open on purpose, and opens no event at all on a host that has no such PMU.
+ */
+int tv_host_examine_pmus(struct tv_host *host, struct tv_error *err);
+
+/*
+ * A number that changes when a tracing PMU comes or goes and, while there is one, when a CPU or KVM
+ * does. It is 0 if there is none. This opens no event.
+ */
+u64 tv_host_stamp(void);
+
 /* Whether this user can open any event at all. */
 static inline bool tv_host_may_open(const struct tv_host *host)
 {

@@ -92,16 +92,17 @@ static s64 map_until_refused(const struct tv_host *host, u64 wanted)
 }
 
 /* Nothing shows what is left of the allowance, but with an RLIMIT_MEMLOCK of 0 only that maps. */
-static void try_allowance(struct tv_host *host, const struct rlimit *limit)
+void tv_host_try_allowance(struct tv_host *host)
 {
-	const struct rlimit none = { .rlim_max = limit->rlim_max };
 	const u64 allowance = tv_allowance(host, tv_kib_to_bytes(host->memory.mlock_kb));
+	struct rlimit limit;
 	s64 left;
 
-	if (setrlimit(RLIMIT_MEMLOCK, &none))
+	if (!tv_host_may_open(host) || tv_locks_freely(host) || getrlimit(RLIMIT_MEMLOCK, &limit) ||
+	    setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){ .rlim_max = limit.rlim_max }))
 		return;
 	left = map_until_refused(host, MIN(allowance, tv_trial_size(host)));
-	setrlimit(RLIMIT_MEMLOCK, limit);
+	setrlimit(RLIMIT_MEMLOCK, &limit);
 	if (left >= 0)
 		host->memory.taken_kb = (allowance - left) >> 10;
 }
@@ -113,7 +114,7 @@ static s64 meminfo_kb(const char *meminfo, const char *key)
 	return line ? strtoll(line + strlen(key), NULL, 10) : 0;
 }
 
-void tv_host_try_memory(struct tv_host *host)
+void tv_host_read_memory(struct tv_host *host)
 {
 	struct tv_host_memory *memory = &host->memory;
 	struct rlimit limit;
@@ -128,6 +129,4 @@ void tv_host_try_memory(struct tv_host *host)
 	tv_sysfs_read(meminfo, sizeof(meminfo), "/proc/meminfo");
 	memory->available_kb =
 		meminfo_kb(meminfo, "MemAvailable:") + meminfo_kb(meminfo, "SwapFree:");
-	if (tv_host_may_open(host) && !tv_locks_freely(host))
-		try_allowance(host, &limit);
 }

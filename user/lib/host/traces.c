@@ -11,12 +11,9 @@
 #include "lib/aux/pt/stream.h"
 #include "lib/base/clock.h"
 #include "lib/base/sysfs.h"
-#include "lib/cpu/cpus.h"
 #include "lib/cpu/mask.h"
-#include "lib/host/memory.h"
 #include "lib/host/trials.h"
 
-#define SMALL_AUX (256 << 10)
 #define SPE_PERIOD 4096 /* operations; no implementation's minimum is higher */
 #define BHRB_PERIOD 100000 /* cycles */
 
@@ -181,14 +178,13 @@ static void count_branches(struct tv_host_trace *trace, const struct recorder *r
 	}
 }
 
-static void try_trace(struct tv_host_trace *trace, struct tv_host *host, int cpu)
+static void try_trace(struct tv_host_trace *trace, struct tv_host *host, int cpu, size_t first_aux)
 {
 	struct tv_host_memory *memory = &host->memory;
 	const enum tv_tracer tracer = tv_tracer_of(trace->pmu);
 	struct perf_event_attr attr = attr_of(trace->pmu);
 	struct recorder recorder = { .fd = tv_open_own_event(&attr, cpu) };
-	/* The first trace also finds how large a buffer can be. */
-	const size_t aux_size = memory->aux_mapped ? SMALL_AUX : tv_trial_size(host);
+	const size_t aux_size = memory->aux_mapped ? TV_SMALL_AUX : first_aux;
 
 	if (recorder.fd < 0) {
 		trace->open_errno = -recorder.fd;
@@ -224,7 +220,7 @@ static int count_cpus(const char *list)
 	return CPU_COUNT_S(sizeof(mask), mask.sets);
 }
 
-static void try_pmu(struct tv_host *host, const char *pmu)
+static void try_pmu(struct tv_host *host, const char *pmu, size_t first_aux)
 {
 	char covered[TV_HOST_CPUS_SIZE];
 
@@ -242,11 +238,11 @@ static void try_pmu(struct tv_host *host, const char *pmu)
 		trace->unreachable = cpu == UNREACHABLE;
 		trace->unsafe = is_unsafe(host, pmu);
 		if (tv_host_may_open(host) && !trace->unreachable && !trace->unsafe)
-			try_trace(trace, host, cpu);
+			try_trace(trace, host, cpu, first_aux);
 	}
 }
 
-void tv_host_try_traces(struct tv_host *host)
+void tv_host_try_traces(struct tv_host *host, size_t first_aux)
 {
 	struct tv_cpu_mask affinity = {};
 	glob_t pmus;
@@ -254,14 +250,10 @@ void tv_host_try_traces(struct tv_host *host)
 	sched_getaffinity(0, sizeof(affinity), affinity.sets);
 	if (!glob(TV_PMU_DIR "/*", 0, NULL, &pmus)) {
 		for (size_t i = 0; i < pmus.gl_pathc; i++) {
-			const char *pmu = basename(pmus.gl_pathv[i]);
+			const char *pmu = tv_tracing_pmu(basename(pmus.gl_pathv[i]));
 
-			/* POWER's branch history is a feature of its ordinary PMU. */
-			if (!strcmp(pmu, "cpu") &&
-			    tv_arch_of_machine(host->system.machine) == TV_ARCH_PPC)
-				pmu = "bhrb";
-			if (tv_tracer_of(pmu) < TV_NR_TRACERS)
-				try_pmu(host, pmu);
+			if (pmu)
+				try_pmu(host, pmu, first_aux);
 		}
 		globfree(&pmus);
 	}
