@@ -1,13 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include <malloc.h>
 #include <sys/param.h>
 
 #include "lib/base/clock.h"
 #include "lib/counters/follower.h"
 #include "lib/counters/module.h"
 
-/* A try at BPF can take far more work than looking for the module, so the wait follows its cost. */
+/*
+ * A try at BPF can take far more work than looking for the module, so the wait follows its cost.
+ * It doubles with each such failure, since a kernel that refused the programs seldom relents.
+ */
 #define BPF_RETRY_FACTOR 10000
-#define MAX_BPF_RETRY_MS 300000
+#define MAX_FIRST_BPF_RETRY_MS 300000
+#define MAX_BPF_DOUBLINGS 6
 
 void tv_follower_close(struct tv_follower *follower)
 {
@@ -31,16 +36,43 @@ static int switch_to(struct tv_follower *follower, enum tv_feed_flags kind, stru
 	return 0;
 }
 
+static s64 thread_cpu_ns(void)
+{
+	struct timespec used;
+
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+	return used.tv_sec * TV_NS_PER_S + used.tv_nsec;
+}
+
+void tv_follower_retry(struct tv_follower *follower)
+{
+	follower->bpf_retry_ms = 0;
+	follower->bpf_doublings = 0;
+}
+
+static void put_off_bpf(struct tv_follower *follower, s64 cost_ms)
+{
+	const s64 wait_ms = MIN(BPF_RETRY_FACTOR * cost_ms, MAX_FIRST_BPF_RETRY_MS);
+
+	if (!wait_ms)
+		return;
+	follower->bpf_retry_ms = tv_clock_ms() + (wait_ms << follower->bpf_doublings);
+	follower->bpf_doublings = MIN(follower->bpf_doublings + 1, MAX_BPF_DOUBLINGS);
+	/* libbpf has freed its copy of the kernel's BTF, which the allocator would keep. */
+	malloc_trim(0);
+}
+
 static int switch_to_bpf(struct tv_follower *follower, struct tv_counters *set,
 			 struct tv_error *err)
 {
-	const s64 start = tv_clock_ms();
+	if (tv_clock_ms() >= follower->bpf_retry_ms) {
+		const s64 start_ns = thread_cpu_ns();
 
-	if (start >= follower->bpf_retry_ms) {
-		if (!switch_to(follower, TV_FEED_BPF, set, &follower->bpf_failure))
+		if (!switch_to(follower, TV_FEED_BPF, set, &follower->bpf_failure)) {
+			tv_follower_retry(follower);
 			return 0;
-		follower->bpf_retry_ms =
-			start + MIN(BPF_RETRY_FACTOR * (tv_clock_ms() - start), MAX_BPF_RETRY_MS);
+		}
+		put_off_bpf(follower, (thread_cpu_ns() - start_ns) / 1000000);
 	}
 	*err = follower->bpf_failure;
 	return -1;

@@ -12,11 +12,14 @@ struct tv_follower {
 
 	struct tv_feed feed; /* open if it has a producer */
 	s64 bpf_retry_ms;
+	unsigned int bpf_doublings;
 	struct tv_error bpf_failure;
 };
 
 /* Replaces @set. If nothing counts, it fails, and @set has no producer and the reason in each source. */
 int tv_follower_read(struct tv_follower *follower, struct tv_counters *set, struct tv_error *err);
+/* Has the next reading try BPF if it needs to, however lately that failed. */
+void tv_follower_retry(struct tv_follower *follower);
 void tv_follower_close(struct tv_follower *follower);
 
 #endif
