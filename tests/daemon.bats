@@ -58,7 +58,7 @@ field() {
 	# It must not write while its directory is being removed.
 	start_daemon --producer module --interval 60
 	equal "$(cd "$DIR" && stat -c %n=%a . -- * | xargs)" \
-		".=755 cpus=644 errors=644 programs=644 sources=644 tracevet.prom=644"
+		".=755 cpus=644 errors=644 pmus=644 programs=644 sources=644 tracevet.prom=644"
 	promtool check metrics <"$DIR/tracevet.prom"
 	contains "$(<"$DIR/tracevet.prom")" $'\ntracevet_up 0\n'
 	lacks "$(<"$DIR/tracevet.prom")" errors_total
@@ -73,6 +73,21 @@ field() {
 	eventually test -s "$DIR/cpus"
 	eventually ask
 	stop_daemon
+}
+
+@test "where this host has no tracing PMU, the metrics give doctor's cause" {
+	local cause
+
+	cause=$(tracevet doctor --json | jq -r '.checks[] | select(.name == "intel_pt").cause_id // empty')
+	[ -n "$cause" ] || skip "this host has Intel PT, or is no x86"
+	start_daemon --producer module
+	equal "$(grep -E '^tracevet_(pmu_|can_trace)' "$DIR/tracevet.prom")" \
+		"tracevet_can_trace{pmu=\"intel_pt\",cause_id=\"$cause\"} 0"
+}
+
+@test "a try at BPF leaves the daemon little memory, whether or not it succeeds" {
+	start_daemon --producer bpf
+	above 2048 "$(field "$(<"$DIR.pid")" RssAnon)"
 }
 
 ask() {
@@ -223,6 +238,10 @@ has_descriptors() {
 	equal "$(status_of "$URL/")" 404
 	equal "$(status_of --path-as-is "$URL/../errors")" 404
 	equal "$(status_of --data x "$URL/metrics")" 405
+}
+
+@test "the server never gets a text that is half written" {
+	unit board
 }
 
 @test "the server has no privilege and none of the daemon's files, and ends with it" {

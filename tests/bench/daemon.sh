@@ -41,7 +41,7 @@ save_module() {
 }
 
 on_host() {
-	local programs input interval before as=()
+	local programs input before as=()
 
 	[ "$EUID" = 0 ] || as=(--map-current-user --keep-caps)
 	WRAPPER=(unshare --mount "${as[@]}" sh -c 'mount --bind "$0" /sys/kernel/debug && exec "$@"' "$WORK/debug")
@@ -64,16 +64,13 @@ on_host() {
 	row "tracevetd, growth over 100,000 scrapes" "$input" \
 		"$(awk "BEGIN { print ($(rss_mib "$ours") - $before) * 1024 }")" KiB
 
-	for interval in 1 "$SCRAPE_PERIOD"; do
-		stop_daemon
-		start_ours --producer module --interval "$interval"
-		compare_at_leisure "$input, --interval $interval"
-	done
+	compare_at_leisure "$input, no new counts" :
+	compare_at_leisure "$input, new counts at each reading" save_module "$programs"
 	stop_daemon
 }
 
 in_guest() {
-	vm --kernel 6.12 --copy "$ROOT/tests/guest" --copy "$ROOT/tests/bench/exporters.bash" \
+	vm --kernel 6.12 --timeout 900 --copy "$ROOT/tests/guest" --copy "$ROOT/tests/bench/exporters.bash" \
 		--copy "$NODE_EXPORTER" -- "$(declare -f row)"'
 		set -e; . guest/assert.bash; . guest/daemon.bash; . exporters.bash; DIR=/run/tracevet
 		scrape() {
@@ -89,6 +86,7 @@ in_guest() {
 			counts_with $producer
 			lose ring >/dev/null
 			compare "$producer, emulated" 100
+			compare_at_leisure "$producer, emulated, new counts at each reading" lose ring
 			stop_daemon
 		done'
 }

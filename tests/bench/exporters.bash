@@ -17,7 +17,7 @@ start_peer() {
 start_ours() {
 	local pid
 
-	start_daemon --interval 1 --listen 0 "$@"
+	start_default_daemon --listen 0 "$@"
 	pid=$(<"$DIR.pid")
 	port=$(daemon_port)
 	ours="$pid $(<"/proc/$pid/task/$pid/children")"
@@ -37,17 +37,18 @@ rss_mib() {
 	for pid in $1; do cat "/proc/$pid/status"; done | awk '/^VmRSS/ { kib += $2 } END { print kib / 1024 }'
 }
 
-# cost PIDS PORT SCRAPES [PAUSE]: milliseconds of CPU a scrape.
+# ms_since PIDS BEFORE SCRAPES: milliseconds of CPU a scrape.
+ms_since() {
+	awk "BEGIN { print ($(cpu_us "$1") - $2) / 1000 / $3 }"
+}
+
+# cost PIDS PORT SCRAPES
 cost() {
-	local before i
+	local before
 
 	before=$(cpu_us "$1")
-	if [ -n "${4-}" ]; then
-		for ((i = 0; i < $3; i++)); do sleep "$4" && scrape "$2" 1; done
-	else
-		scrape "$2" "$3"
-	fi
-	awk "BEGIN { print ($(cpu_us "$1") - $before) / 1000 / $3 }"
+	scrape "$2" "$3"
+	ms_since "$1" "$before" "$3"
 }
 
 # compare INPUT SCRAPES
@@ -57,11 +58,20 @@ compare() {
 	row "tracevetd, resident memory" "$1" "$(rss_mib "$ours")" MiB "$PEER" "$(rss_mib "$peer")" 2
 }
 
-# compare_at_leisure INPUT: with the readings and files between scrapes, which the peer does not have.
+# compare_at_leisure INPUT COMMAND...: with the readings and files between scrapes, which the peer does
+# not have. The command runs once in each period. Four periods hold one of the daemon's heartbeats.
 compare_at_leisure() {
-	local theirs
+	local our_start their_start i periods=${PERIODS:-4}
 
-	exec {theirs}< <(cost "$peer" "$PEER_PORT" 2 "$SCRAPE_PERIOD")
+	our_start=$(cpu_us "$ours") their_start=$(cpu_us "$peer")
+	for ((i = 0; i < periods; i++)); do
+		"${@:2}" >/dev/null
+		sleep $((SCRAPE_PERIOD / 2))
+		scrape "$port" 1
+		sleep $((SCRAPE_PERIOD - SCRAPE_PERIOD / 2))
+		scrape "$PEER_PORT" 1
+	done
 	row "tracevetd, all CPU in $SCRAPE_PERIOD s with one scrape" "$1" \
-		"$(cost "$ours" "$port" 2 "$SCRAPE_PERIOD")" ms "$PEER" "$(cat <&"$theirs")" 2
+		"$(ms_since "$ours" "$our_start" "$periods")" ms \
+		"$PEER" "$(ms_since "$peer" "$their_start" "$periods")" 2
 }

@@ -6,12 +6,17 @@ logged() {
 	contains "$(<"$DIR.log")" "$1"
 }
 
-# start_daemon [OPTION]...: returns once its files are there. A WRAPPER array may prefix the command.
-start_daemon() {
+# start_default_daemon [OPTION]...: returns once its files are there. A WRAPPER array may prefix the
+# command.
+start_default_daemon() {
 	: >"$DIR.log"
-	"${WRAPPER[@]}" tracevetd --dir "$DIR" --interval 0.1 "$@" >"$DIR.log" 2>&1 3>&- &
+	"${WRAPPER[@]}" tracevetd --dir "$DIR" "$@" >"$DIR.log" 2>&1 3>&- &
 	echo $! >"$DIR.pid"
 	eventually logged counting
+}
+
+start_daemon() {
+	start_default_daemon --interval 0.1 "$@"
 }
 
 # signal_daemon SIGNAL

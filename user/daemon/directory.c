@@ -40,7 +40,7 @@ void directory_close(struct directory *dir)
 	dir->fd = dir->lock_fd = -1;
 }
 
-int document_write(const struct document *doc, int fd)
+static int document_write(const struct document *doc, int fd)
 {
 	for (size_t done = 0; done < doc->size;) {
 		const ssize_t written = write(fd, doc->text + done, doc->size - done);

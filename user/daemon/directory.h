@@ -38,7 +38,4 @@ void directory_discard(const struct directory *dir, const char *name);
 /* Whether @fd is open on a file that has been neither removed nor replaced. */
 bool directory_holds(int fd);
 
-/* Writes all of @doc to @fd. Sets errno on failure. */
-int document_write(const struct document *doc, int fd);
-
 #endif

@@ -1,24 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * A request does no work but to send the text that was last handed over. Memory is bounded by the
+ * A request does no work but to send the text that was last posted. Memory is bounded by the
  * number of clients and the room that each has. When all places are taken, busy clients get no
  * keep-alive and the slowest one is dropped, so neither kind can keep a scrape out.
  */
 #include <poll.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <microhttpd.h>
 
 #include "daemon/http.h"
 #include "lib/base/clock.h"
-#include "lib/base/message.h"
 #include "lib/base/plugin.h"
 
 #define MAX_CLIENTS 256
 #define CLIENT_MEMORY 8192 /* for a request's headers and the response's */
-#define IDLE_SECONDS 10
+#define IDLE_SECONDS 75 /* so that a connection lasts from one scrape to the next */
 #define GRACE_MS 100 /* in which a client keeps its place */
 
 struct client {
@@ -28,8 +26,10 @@ struct client {
 
 struct http {
 	struct MHD_Daemon *mhd;
-	struct MHD_Response *metrics;
-	s64 metrics_ms, max_age_ms;
+	const struct board *board;
+	struct MHD_Response *metrics; /* or NULL */
+	struct posting posting; /* from which they are */
+	s64 max_age_ms;
 	struct client clients[MAX_CLIENTS];
 	unsigned int nr_clients;
 	bool place_freed;
@@ -49,6 +49,27 @@ static enum MHD_Result refuse(struct MHD_Connection *connection, unsigned int st
 	result = MHD_queue_response(connection, status, response);
 	MHD_destroy_response(response);
 	return result;
+}
+
+/* A client that is part of the way through the old text keeps it until it is done. */
+static void renew_metrics(struct http *http)
+{
+	struct posting posting = http->posting;
+	char *text = board_copy(http->board, &posting);
+	struct MHD_Response *response =
+		text ? MHD_create_response_from_buffer(posting.size, text, MHD_RESPMEM_MUST_FREE) :
+		       NULL;
+
+	if (!response) {
+		free(text);
+		return;
+	}
+	MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE,
+				"text/plain; version=0.0.4; charset=utf-8");
+	if (http->metrics)
+		MHD_destroy_response(http->metrics);
+	http->metrics = response;
+	http->posting = posting;
 }
 
 /* Called after the headers, for each part of a body, and at the end of the request. */
@@ -76,7 +97,8 @@ static enum MHD_Result on_request(void *state, struct MHD_Connection *connection
 		return MHD_YES;
 	}
 	client->since_ms = now;
-	if (now - http->metrics_ms > http->max_age_ms)
+	renew_metrics(http);
+	if (!http->metrics || now - http->posting.time_ms > http->max_age_ms)
 		return refuse(connection, MHD_HTTP_SERVICE_UNAVAILABLE,
 			      "tracevetd has stopped reading the counters.\n");
 	return MHD_queue_response(connection, MHD_HTTP_OK, http->metrics);
@@ -134,67 +156,26 @@ static int serve_clients(struct http *http)
 	return timeout < GRACE_MS ? (int)timeout : GRACE_MS;
 }
 
-/* A client that is part of the way through the old text keeps it until it is done. */
-static int replace_metrics(struct http *http, int fd)
-{
-	struct MHD_Response *response = NULL;
-	struct stat st;
-	char *text = fstat(fd, &st) ? NULL : malloc(st.st_size);
-
-	if (text && pread(fd, text, st.st_size, 0) == st.st_size)
-		response = MHD_create_response_from_buffer(st.st_size, text, MHD_RESPMEM_MUST_FREE);
-	if (!response) {
-		free(text);
-		return -1;
-	}
-	MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE,
-				"text/plain; version=0.0.4; charset=utf-8");
-	if (http->metrics)
-		MHD_destroy_response(http->metrics);
-	http->metrics = response;
-	http->metrics_ms = tv_clock_ms();
-	return 0;
-}
-
-/* Returns 1, or 0 at the end of the channel, or -1. */
-static int receive_metrics(struct http *http, int channel, struct tv_error *err)
-{
-	int fd, ret = 1;
-	char byte;
-
-	if (!tv_message_receive(channel, &byte, 1, &fd))
-		return 0;
-	if (fd < 0)
-		return tv_fail(err, "cannot receive the metrics");
-	if (replace_metrics(http, fd))
-		ret = tv_fail(err, "cannot read the metrics: %m");
-	close(fd);
-	return ret;
-}
-
-static int serve_until_closed(struct http *http, int channel, struct tv_error *err)
+static void serve_until_closed(struct http *http, int channel)
 {
 	struct pollfd fds[] = {
 		{ channel, .events = POLLIN },
 		{ MHD_get_daemon_info(http->mhd, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd,
 		  .events = POLLIN },
 	};
-	int ret = 1;
 
-	while (ret > 0) {
-		if (poll(fds, ARRAY_SIZE(fds), serve_clients(http)) > 0 && fds[0].revents)
-			ret = receive_metrics(http, channel, err);
-	}
-	return ret;
+	while (!fds[0].revents)
+		poll(fds, ARRAY_SIZE(fds), serve_clients(http));
 }
 
-static int serve(int listener, int channel, unsigned int max_age, struct tv_error *err)
+static int serve(int listener, int channel, const struct board *board, unsigned int max_age,
+		 struct tv_error *err)
 {
-	struct http http = { .max_age_ms = max_age * 1000LL };
-	int ret = receive_metrics(&http, channel, err);
+	struct http http = { .board = board, .max_age_ms = max_age * 1000LL };
+	char byte;
 
-	if (ret <= 0)
-		return ret;
+	if (read(channel, &byte, 1) != 1)
+		return 0;
 	/* clang-format off */
 	http.mhd = MHD_start_daemon(MHD_USE_EPOLL | MHD_USE_TURBO, 0, NULL, NULL, on_request, &http,
 				    MHD_OPTION_LISTEN_SOCKET, listener,
@@ -204,14 +185,13 @@ static int serve(int listener, int channel, unsigned int max_age, struct tv_erro
 				    MHD_OPTION_NOTIFY_CONNECTION, on_connection, &http,
 				    MHD_OPTION_END);
 	/* clang-format on */
-	if (http.mhd) {
-		ret = serve_until_closed(&http, channel, err);
-		MHD_stop_daemon(http.mhd);
-	} else {
-		ret = tv_fail(err, "cannot start the HTTP server: %m");
-	}
-	MHD_destroy_response(http.metrics);
-	return ret;
+	if (!http.mhd)
+		return tv_fail(err, "cannot start the HTTP server: %m");
+	serve_until_closed(&http, channel);
+	MHD_stop_daemon(http.mhd);
+	if (http.metrics)
+		MHD_destroy_response(http.metrics);
+	return 0;
 }
 
 TV_EXPORT const struct http_server tv_http_server = { serve };

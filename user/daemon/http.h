@@ -6,6 +6,7 @@
 #ifndef TV_DAEMON_HTTP_H
 #define TV_DAEMON_HTTP_H
 
+#include "daemon/board.h"
 #include "lib/base/error.h"
 
 #define HTTP_PLUGIN "tracevet-http.so"
@@ -13,10 +14,11 @@
 
 struct http_server {
 	/*
-	 * Serves until @channel closes. A message there is one byte, with a memfd that holds the new
-	 * metrics. Those older than @max_age seconds are refused.
+	 * Serves the metrics on @board, from when a byte comes on @channel until that closes. Those
+	 * older than @max_age seconds are refused.
 	 */
-	int (*serve)(int listener, int channel, unsigned int max_age, struct tv_error *err);
+	int (*serve)(int listener, int channel, const struct board *board, unsigned int max_age,
+		     struct tv_error *err);
 };
 
 extern const struct http_server tv_http_server;

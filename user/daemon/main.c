@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- *	module or BPF --> tracevetd --> DIR/{cpus,errors,programs,sources,tracevet.prom}
+ *	module or BPF --> tracevetd --> DIR/{cpus,errors,pmus,programs,sources,tracevet.prom}
  *	                      |
  *	                      +-------> tracevetd-http, as nobody --> /metrics
  *
@@ -8,29 +8,43 @@
  * They are never read for a scrape, and the process that has the privileges takes no client's data.
  */
 #include <err.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/param.h>
+#include <sys/signalfd.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "daemon/devices.h"
 #include "daemon/listener.h"
 #include "daemon/options.h"
 #include "daemon/publish.h"
 #include "daemon/requests.h"
+#include "daemon/schedule.h"
 #include "lib/base/clock.h"
 #include "lib/base/escape.h"
 #include "lib/counters/follower.h"
+#include "lib/doctor/survey.h"
 
-/* A reading like the last is published this seldom. Readers put up with two that fail to come. */
-#define HEARTBEAT_MS 5000
-#define HEARTBEATS_TO_STALE 3
+#define RUNNING (-1)
+
+/* What the main loop waits for, besides the time. */
+enum {
+	WAIT_SIGNALS,
+	WAIT_REQUESTS,
+	WAIT_MODULE,
+	NR_WAITS
+};
 
 struct daemon {
 	struct tv_follower follower;
 	struct publisher publisher;
 	struct requests requests;
+	struct schedule schedule;
+	struct devices devices;
+	int signal_fd;
 	struct tv_counters last;
-	s64 heartbeat_due_ms;
 	struct tv_error trouble; /* why the files are not up to date, or empty */
 };
 
@@ -63,22 +77,33 @@ static void log_trouble(struct tv_error *last, const struct tv_error *trouble)
 	*last = *trouble;
 }
 
+static u64 aux_bytes(const struct tv_counters *set)
+{
+	return tv_counters_total(set, TV_DOMAIN_PERF, TV_PERF_AUX_BYTES, NULL);
+}
+
+/* The PMUs go first, so that a reading holds all that their trial added to the counters. */
 static void refresh(struct daemon *daemon, bool must_publish)
 {
+	const bool look_at_host = devices_may_have_changed(&daemon->devices) || must_publish;
 	const s64 now = tv_clock_ms();
 	struct tv_error trouble = { .text = "" }, unused;
 	struct tv_counters set = { 0 };
 
+	must_publish |= publisher_follow_host(&daemon->publisher, look_at_host);
 	/* That nothing counts is a reading too, and is published. */
 	tv_follower_read(&daemon->follower, &set, &unused);
-	if (must_publish || now >= daemon->heartbeat_due_ms ||
-	    !tv_counters_are_alike(&daemon->last, &set)) {
+	if (aux_bytes(&set) > aux_bytes(&daemon->last))
+		tv_survey_postpone(&daemon->publisher.pmus);
+	must_publish |= now >= daemon->schedule.heartbeat_due_ms ||
+			!tv_counters_are_alike(&daemon->last, &set);
+	if (must_publish) {
 		publish(&daemon->publisher, &set, &trouble);
 		requests_offer(&daemon->requests, &daemon->publisher.dir);
 		log_changes(&daemon->last, &set);
 		log_trouble(&daemon->trouble, &trouble);
-		daemon->heartbeat_due_ms = now + HEARTBEAT_MS;
 	}
+	schedule_next(&daemon->schedule, now, must_publish);
 	tv_counters_free(&daemon->last);
 	daemon->last = set;
 }
@@ -91,33 +116,62 @@ static void serve_requests(struct daemon *daemon)
 	requests_answer(&daemon->requests, !*daemon->trouble.text);
 }
 
-/* Any signal but SIGIO has a reading published, so the files that are left behind are up to date. */
-static int run(struct daemon *daemon, unsigned int interval_ms, const sigset_t *signals)
+/* Returns the exit status, or RUNNING. The files that an exit leaves behind are up to date. */
+static int serve_signal(struct daemon *daemon)
 {
-	const struct timespec interval = { interval_ms / 1000, interval_ms % 1000 * 1000000L };
-	int received = 0;
+	struct signalfd_siginfo info;
+
+	if (read(daemon->signal_fd, &info, sizeof(info)) != sizeof(info))
+		return RUNNING;
+	if (info.ssi_signo == SIGCHLD) {
+		if (!server_has_ended(&daemon->publisher.server))
+			return RUNNING;
+		warnx("the HTTP server has ended");
+		return EXIT_CANNOT_RUN;
+	}
+	if (info.ssi_signo == SIGHUP)
+		tv_follower_retry(&daemon->follower);
+	refresh(daemon, true);
+	return info.ssi_signo == SIGHUP ? RUNNING : EXIT_SUCCESS;
+}
+
+/* Each descriptor is asked for anew, as it can change. poll() passes over one that is -1. */
+static void wait_for_work(const struct daemon *daemon, struct pollfd fds[static NR_WAITS])
+{
+	s64 wake_ms = daemon->schedule.reading_due_ms, wait_ms;
+
+	for (int i = 0; i < NR_WAITS; i++)
+		fds[i] = (struct pollfd){ .events = POLLIN };
+	fds[WAIT_SIGNALS].fd = daemon->signal_fd;
+	fds[WAIT_REQUESTS].fd = requests_fd(&daemon->requests, &wake_ms);
+	fds[WAIT_MODULE].fd = daemon->schedule.module_fd;
+	wait_ms = wake_ms - tv_clock_ms();
+	poll(fds, NR_WAITS, MAX(wait_ms, 0));
+}
+
+static int run(struct daemon *daemon)
+{
+	struct pollfd fds[NR_WAITS];
+	int status = RUNNING;
 
 	refresh(daemon, true);
-	while (received != SIGTERM && received != SIGINT) {
-		received = sigtimedwait(signals, NULL, &interval);
-		if (received == SIGCHLD && server_has_ended(&daemon->publisher.server)) {
-			warnx("the HTTP server has ended");
-			return EXIT_CANNOT_RUN;
-		}
-		if (received == SIGIO)
+	while (status == RUNNING) {
+		wait_for_work(daemon, fds);
+		if (fds[WAIT_MODULE].revents)
+			schedule_follow_module(&daemon->schedule);
+		if (fds[WAIT_REQUESTS].revents)
 			serve_requests(daemon);
-		else
-			refresh(daemon, received > 0);
+		if (tv_clock_ms() >= daemon->schedule.reading_due_ms)
+			refresh(daemon, false);
+		if (fds[WAIT_SIGNALS].revents)
+			status = serve_signal(daemon);
 	}
-	return EXIT_SUCCESS;
+	return status;
 }
 
 static int start(struct publisher *pub, const struct options *options, struct tv_error *err)
 {
-	const unsigned int period_ms =
-		options->interval_ms > HEARTBEAT_MS ? options->interval_ms : HEARTBEAT_MS;
-
-	pub->max_age = HEARTBEATS_TO_STALE * period_ms / 1000;
+	pub->max_age = schedule_max_age(options->interval_ms);
 	if (options->listen) {
 		const int listener = listener_open(options->listen, err);
 
@@ -140,7 +194,6 @@ static void block_signals(sigset_t *signals)
 	sigaddset(signals, SIGINT);
 	sigaddset(signals, SIGHUP);
 	sigaddset(signals, SIGCHLD);
-	sigaddset(signals, SIGIO);
 	sigprocmask(SIG_BLOCK, signals, NULL);
 	signal(SIGCHLD, SIG_DFL);
 	signal(SIGPIPE, SIG_IGN);
@@ -164,9 +217,17 @@ int main(int argc, char **argv)
 	daemon.follower.flags = options.producers | TV_FEED_PROGRAMS | TV_FEED_MAY_FORK;
 	daemon.follower.returns_to_module = true;
 	daemon.requests = REQUESTS_INIT;
+	daemon.signal_fd = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
+	if (daemon.signal_fd < 0)
+		errx(EXIT_CANNOT_RUN, "signalfd: %m");
+	schedule_open(&daemon.schedule, options.interval_ms);
+	devices_open(&daemon.devices);
 
-	status = run(&daemon, options.interval_ms, &signals);
+	status = run(&daemon);
 
+	devices_close(&daemon.devices);
+	schedule_close(&daemon.schedule);
+	close(daemon.signal_fd);
 	requests_close(&daemon.requests);
 	publisher_close(&daemon.publisher);
 	tv_follower_close(&daemon.follower);

@@ -23,7 +23,7 @@ static const char help[] =
 	"Options:\n"
 	"  --listen ADDRESS:PORT  serve /metrics there; a bare PORT is on 127.0.0.1\n"
 	"  --dir DIR              keep the files in DIR (default " TV_DAEMON_DIR ")\n"
-	"  --interval S           read the counters every S seconds (default 1)\n"
+	"  --interval S           read the counters every S seconds (default 15)\n"
 	"  --producer NAME        use only 'module' or only 'bpf'\n"
 	"  --version              print the version\n"
 	"  -h, --help             print this help\n"
@@ -70,7 +70,7 @@ void options_parse(struct options *options, int argc, char **argv)
 	};
 
 	*options = (struct options){ .dir = TV_DAEMON_DIR,
-				     .interval_ms = 1000,
+				     .interval_ms = 15000,
 				     .producers = TV_FEED_MODULE | TV_FEED_BPF };
 	for (int opt, at = 1; (opt = getopt_long(argc, argv, "+:h", known, NULL)) != -1;
 	     at = optind) {

@@ -6,6 +6,7 @@
 #include "daemon/directory.h"
 #include "daemon/server.h"
 #include "lib/counters/counters.h"
+#include "lib/counters/pmus.h"
 #include "lib/cpu/cpus.h"
 
 struct publisher {
@@ -15,7 +16,12 @@ struct publisher {
 	struct tv_cpus cpus;
 	char *online; /* the list of online CPUs for which those were read */
 	bool cpus_saved;
+	struct tv_pmus pmus;
+	u64 saved_due_ms; /* theirs as last written, which any change to them moves */
 };
+
+/* Brings the CPUs and PMUs up to date, and returns whether there is something new to publish. */
+bool publisher_follow_host(struct publisher *pub, bool may_have_changed);
 
 /* The server gets the metrics even if the files cannot be written. */
 int publish(struct publisher *pub, const struct tv_counters *set, struct tv_error *err);

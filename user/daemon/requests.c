@@ -37,13 +37,8 @@ static void close_if_open(int *fd)
 
 static int start_inotify(struct requests *requests, struct tv_error *err)
 {
-	requests->inotify = inotify_init1(IN_CLOEXEC);
-	if (requests->inotify >= 0 && !fcntl(requests->inotify, F_SETOWN, getpid()) &&
-	    !fcntl(requests->inotify, F_SETFL, O_NONBLOCK | O_ASYNC))
-		return 0;
-	tv_error_set(err, "inotify: %m");
-	close_if_open(&requests->inotify);
-	return -1;
+	requests->inotify = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
+	return requests->inotify < 0 ? tv_fail(err, "inotify: %m") : 0;
 }
 
 /* Only the first open is heard of, so the others cost the daemon nothing. */
@@ -100,15 +95,20 @@ static bool ticket_was_opened(int inotify)
 }
 
 /* Those who ask during the rest get the same ticket, and so share the next reading. */
+int requests_fd(const struct requests *requests, s64 *wake_ms)
+{
+	const s64 rest_end_ms = howmany(requests->rest_end_ns, 1000000);
+
+	if (tv_clock_ms() >= rest_end_ms)
+		return requests->inotify;
+	*wake_ms = MIN(*wake_ms, rest_end_ms);
+	return -1;
+}
+
 bool requests_take(struct requests *requests, const struct directory *dir)
 {
-	s64 rest_ns;
-
-	if (requests->offered < 0 || !ticket_was_opened(requests->inotify))
+	if (!ticket_was_opened(requests->inotify) || requests->offered < 0)
 		return false;
-	rest_ns = requests->rest_end_ns - tv_clock_ns();
-	if (rest_ns > 0)
-		usleep(rest_ns / 1000);
 	requests->taken_cpu_ns = cpu_time_ns();
 	requests->taken = requests->offered;
 	requests->offered = -1;

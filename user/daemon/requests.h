@@ -17,13 +17,16 @@ struct requests {
 
 #define REQUESTS_INIT ((struct requests){ .inotify = -1, .offered = -1, .taken = -1 })
 
-/* Sees that @dir has a ticket, or logs why not. SIGIO then comes when a reader opens it. */
+/* Sees that @dir has a ticket, or logs why not. */
 void requests_offer(struct requests *requests, const struct directory *dir);
 
 /*
- * Returns whether anyone is waiting. If so it first sleeps as the rate limit demands, and the caller
- * owes them a new reading and then requests_answer().
+ * Returns the descriptor that polls as readable when a reader has opened the ticket, or -1. While
+ * the rate limit holds it is -1, and @wake_ms is brought forward to when that ends.
  */
+int requests_fd(const struct requests *requests, s64 *wake_ms);
+
+/* Returns whether anyone is waiting. If so the caller owes a new reading and requests_answer(). */
 bool requests_take(struct requests *requests, const struct directory *dir);
 void requests_answer(struct requests *requests, bool published);
 

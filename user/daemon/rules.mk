@@ -6,5 +6,5 @@ $O/tracevetd: $(filter-out %/http.o,$(call objects,user/daemon/*.c)) $(LIB)
 	$(link)
 
 $O/tracevet-http.so: LDLIBS := -lmicrohttpd
-$O/tracevet-http.so: $O/user/daemon/http.o $(LIB)
+$O/tracevet-http.so: $O/user/daemon/http.o $O/user/daemon/board.o $(LIB)
 	$(call link,-shared)

@@ -4,7 +4,6 @@
 #include <grp.h>
 #include <linux/capability.h>
 #include <signal.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -15,7 +14,6 @@
 #include "daemon/http.h"
 #include "daemon/server.h"
 #include "lib/base/escape.h"
-#include "lib/base/message.h"
 #include "lib/base/plugin.h"
 
 #define NOBODY 65534
@@ -37,53 +35,63 @@ static int drop_privileges(struct tv_error *err)
 }
 
 /* The plugin is loaded first, since "nobody" may not be let into its directory. */
-static __attribute__((noreturn)) void become_server(int listener, int channel, unsigned int max_age)
+static __attribute__((noreturn)) void become_server(int listener, int channel,
+						    const struct board *board, unsigned int max_age)
 {
 	const struct http_server *http;
 	struct tv_error err;
 
 	prctl(PR_SET_NAME, "tracevetd-http", 0, 0, 0);
 	http = tv_plugin_load(HTTP_PLUGIN, HTTP_SYMBOL, &err);
-	if (!http || drop_privileges(&err) || http->serve(listener, channel, max_age, &err)) {
+	if (!http || drop_privileges(&err) ||
+	    http->serve(listener, channel, board, max_age, &err)) {
 		warnx("%s", tv_escaped(err.text));
 		_exit(2);
 	}
 	_exit(0);
 }
 
-int server_start(struct server *server, int listener, unsigned int max_age, struct tv_error *err)
+/* Sets errno on failure. */
+static int fork_server(struct server *server, int listener, unsigned int max_age)
 {
 	int ends[2];
-	pid_t pid;
 
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
-		return tv_fail(err, "cannot start the HTTP server: %m");
+		return -1;
 	shutdown(ends[0], SHUT_RD);
-	fcntl(ends[0], F_SETFL, O_NONBLOCK);
-	pid = fork();
-	if (!pid) {
+	server->channel = ends[0];
+	server->pid = fork();
+	if (!server->pid) {
 		close(ends[0]);
-		become_server(listener, ends[1], max_age);
+		become_server(listener, ends[1], server->board, max_age);
 	}
 	close(ends[1]);
-	if (pid < 0) {
-		close(ends[0]);
-		return tv_fail(err, "cannot start the HTTP server: %m");
-	}
-	*server = (struct server){ .pid = pid, .channel = ends[0] };
-	return 0;
+	if (server->pid > 0)
+		return 0;
+	close(ends[0]);
+	return -1;
+}
+
+int server_start(struct server *server, int listener, unsigned int max_age, struct tv_error *err)
+{
+	*server = (struct server){ .board = board_open() };
+	if (server->board && !fork_server(server, listener, max_age))
+		return 0;
+	tv_error_set(err, "cannot start the HTTP server: %m");
+	if (server->board)
+		board_close(server->board);
+	server->pid = 0;
+	return -1;
 }
 
 /* If this fails the server keeps the text that it has, and refuses it once it is old. */
-void server_publish(const struct server *server, const struct document *metrics)
+void server_publish(struct server *server, const struct document *metrics)
 {
-	const int fd = server->pid ? memfd_create(metrics->name, MFD_CLOEXEC) : -1;
-
-	if (fd < 0)
+	if (!server->pid)
 		return;
-	if (!document_write(metrics, fd))
-		tv_message_send(server->channel, "", 1, fd);
-	close(fd);
+	board_post(server->board, &server->serial, metrics->text, metrics->size);
+	if (!server->is_serving)
+		server->is_serving = send(server->channel, "", 1, MSG_DONTWAIT) == 1;
 }
 
 bool server_has_ended(struct server *server)
@@ -91,6 +99,7 @@ bool server_has_ended(struct server *server)
 	if (!server->pid || waitpid(server->pid, NULL, WNOHANG) <= 0)
 		return false;
 	close(server->channel);
+	board_close(server->board);
 	server->pid = 0;
 	return true;
 }
@@ -103,5 +112,6 @@ void server_stop(struct server *server)
 	close(server->channel);
 	kill(server->pid, SIGKILL);
 	waitpid(server->pid, NULL, 0);
+	board_close(server->board);
 	server->pid = 0;
 }

@@ -16,11 +16,67 @@ teardown() {
 	unload_modules
 	while umount "$DIR" 2>/dev/null; do :; done
 	rmdir "$DIR"
+	rm -f "$DIR.pmus"
 	echo 1 >/sys/devices/system/cpu/cpu1/online
 }
 
 metrics_have() {
 	contains "$(wget -qO - "http://127.0.0.1:$(daemon_port)/metrics")" "$1"
+}
+
+clock_has_passed() {
+	above "$EPOCHSECONDS" "$1"
+}
+
+# pmus_are TEXT [COMMAND]...: the series of the PMUs, from a new reading or from the command.
+pmus_are() {
+	local text
+
+	[ $# -gt 1 ] || set -- "$1" as_nobody tracevet errors --check --prometheus
+	text=$("${@:2}" | sed -n 's/^tracevet_\(pmu_\|can_trace\)/\1/p')
+	equal "$text" "$1"
+}
+
+# cannot_trace: the series that doctor's first cause makes.
+cannot_trace() {
+	tracevet doctor --json |
+		jq -r 'first(.checks[].cause_id // empty) | "can_trace{pmu=\"intel_pt\",cause_id=\"\(.)\"} 0"'
+}
+
+HAS_PT=$'pmu_info{pmu="intel_pt"} 1\n'
+TRACES=$HAS_PT'can_trace{pmu="intel_pt"} 1'
+
+@test "the metrics follow a PMU that comes, fails and goes, and readings leave it alone" {
+	local absent records
+
+	absent=$(cannot_trace)
+	start_daemon --interval 60
+	pmus_are "$absent"
+	load_test_pmu
+	pmus_are "$TRACES"
+	records=$(total aux_records)
+	above "$records" 0
+	pmus_are "$TRACES"
+	pmus_are "$TRACES" tracevet errors --prometheus --from "$DIR"
+	equal "$(total aux_records)" "$records"
+	tracevet errors --check
+
+	rmmod testpmu
+	load_test_pmu silent=1
+	pmus_are "$HAS_PT$(cannot_trace)"
+	rmmod testpmu
+	pmus_are "$absent"
+}
+
+@test "without the daemon, errors tries a PMU once and remembers the verdict" {
+	local records
+
+	load_test_pmu
+	pmus_are "$TRACES" tracevet errors --prometheus
+	records=$(total aux_records)
+	above "$records" 0
+	pmus_are "$TRACES" tracevet errors --prometheus
+	equal "$(total aux_records)" "$records"
 }
 
 # A daemon that published by itself would free and take room while the disk is filled and looked at.
@@ -48,8 +104,11 @@ metrics_have() {
 
 @test "errors prints the daemon's text, shows a snapshot's age and refuses a stale one" {
 	tracevet report ipt pte_bad_opc 3
-	# These files stay fresh for three minutes, and the default ones for 15 s.
-	start_daemon --interval 60
+	# These files stay fresh for three minutes, and those of a short interval for 15 s.
+	start_default_daemon
+	tracevet report pt ovf 1
+	eventually clock_has_passed "$(header time)"
+	contains "$(as_nobody tracevet errors)" ovf
 	stop_daemon
 	equal "$(tracevet errors --prometheus | grep -v ^tracevet_read_)" \
 		"$(grep -v ^tracevet_read_ "$DIR/tracevet.prom")"
@@ -88,4 +147,12 @@ metrics_have() {
 	refresh_daemon
 	eventually grep -F 'tracevet_cpus{core_type="0"} 2' "$DIR/tracevet.prom"
 	equal "$(wc -l <"$DIR/tracevet.prom")" "$(wc -l <<<"$one")"
+}
+
+# The timer would take longer than the test waits.
+@test "the daemon notices the module without its timer" {
+	rmmod tracevet
+	start_daemon --producer module --interval 60
+	load_module
+	PATIENCE=45 eventually counts_with module
 }

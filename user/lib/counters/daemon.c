@@ -13,6 +13,9 @@
 /* A reading takes milliseconds, but one that has to load BPF programs under emulation, seconds. */
 #define FRESH_TIMEOUT_S 30
 
+/* For a reader who can do with the files as they are. */
+#define RECENT_TIMEOUT_S 1
+
 struct daemon_feed {
 	enum tv_snapshot_file file;
 	bool fresh;
@@ -65,14 +68,28 @@ static int check_age(const struct tv_counters *set, struct tv_error *err)
 	return 0;
 }
 
+/* The daemon's timer is slow, so files that are not of this very second are worth a request. */
+static int load_recent(enum tv_snapshot_file file, struct tv_counters *set, struct tv_error *err)
+{
+	if (load(file, set, err))
+		return -1;
+	if (set->time == (u64)time(NULL) || tv_ticket_await(TV_DAEMON_DIR, RECENT_TIMEOUT_S, err))
+		return check_age(set, err);
+	tv_counters_free(set);
+	return load(file, set, err);
+}
+
 /* A fresh reading is known to be so, whatever the wall clock says. */
+static int load_fresh(enum tv_snapshot_file file, struct tv_counters *set, struct tv_error *err)
+{
+	return tv_ticket_await(TV_DAEMON_DIR, FRESH_TIMEOUT_S, err) ?: load(file, set, err);
+}
+
 static int daemon_read(void *state, struct tv_counters *set, struct tv_error *err)
 {
 	const struct daemon_feed *feed = state;
 
-	if (feed->fresh && tv_ticket_await(TV_DAEMON_DIR, FRESH_TIMEOUT_S, err))
-		return -1;
-	if (load(feed->file, set, err) || (!feed->fresh && check_age(set, err)))
+	if (feed->fresh ? load_fresh(feed->file, set, err) : load_recent(feed->file, set, err))
 		return -1;
 	return tv_counters_check_watched(set, err) ?: tv_counters_fill_zeros(set, err);
 }
