@@ -103,12 +103,22 @@ alerts_are() {
 	lacks "$text" _ms
 }
 
-@test "the alert rules pass their cases, and each rule has one" {
+@test "the alert rules pass their cases, and each has one that fires and one that does not" {
 	cd "$ROOT/scripts/prometheus"
 	promtool check rules alerts.yml
 	promtool test rules alerts_test.yml
-	equal "$(grep -o 'Tracevet[A-Za-z]*' alerts_test.yml | sort -u)" \
-		"$(grep -o 'Tracevet[A-Za-z]*' alerts.yml | sort -u)"
+	for cases in '^ *alertname: ' 'exp_alerts: \[\]'; do
+		equal "$(grep "$cases" alerts_test.yml | grep -o 'Tracevet[A-Za-z]*' | sort -u)" \
+			"$(grep -o 'Tracevet[A-Za-z]*' alerts.yml | sort -u)"
+	done
+}
+
+@test "a PMU's verdict is doctor's, is about the host, and is tried again only when it is due" {
+	text=$(unit survey "$ROOT/tests/hosts/neoverse.txt" "$BATS_TEST_TMPDIR/pmus")
+	promtool check metrics <<<"$text"
+	equal "$(grep -v '^#' <<<"$text")" 'tracevet_pmu_info{pmu="arm_spe_0"} 1
+tracevet_can_trace{pmu="cs_etm",cause_id="firmware"} 0
+tracevet_pmu_untried{pmu="arm_spe_0",cause_id="busy"} 1'
 }
 
 @test "systemd accepts the unit and rates its exposure below 3" {

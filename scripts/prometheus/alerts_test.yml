@@ -1,5 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 # promtool test rules alerts_test.yml
+#
+# Each alert has a case that must fire, and one with "exp_alerts: []" that must not.
 rule_files:
   - alerts.yml
 
@@ -39,11 +41,11 @@ tests:
           - &stuck
             exp_labels: {instance: stuck, severity: warning}
             exp_annotations:
-              summary: Truncated traces on stuck were off for 100% of their time.
+              summary: Tracing on stuck stayed off after a truncation.
               description: Run 'tracevet errors --by program' there.
           - exp_labels: {instance: mended, severity: warning}
             exp_annotations:
-              summary: Truncated traces on mended were off for 25% of their time.
+              summary: Tracing on mended stayed off after a truncation.
               description: Run 'tracevet errors --by program' there.
       - {eval_time: 30m, alertname: TracevetTracingOff, exp_alerts: [*stuck]}
 
@@ -61,7 +63,7 @@ tests:
             exp_annotations:
               summary: A recorder on a is losing samples (lost_records).
               description: Run 'tracevet errors --by program' there.
-      - {eval_time: 10m, alertname: TracevetSamplesLost}
+      - {eval_time: 10m, alertname: TracevetSamplesLost, exp_alerts: []}
 
   - name: the first decode error of a program fires
     interval: 1m
@@ -76,7 +78,7 @@ tests:
             exp_annotations:
               summary: gdb on a met pte_bad_opc in a trace.
               description: Run 'tracevet explain ipt pte_bad_opc'.
-      - {eval_time: 15m, alertname: TracevetDecodeErrors}
+      - {eval_time: 15m, alertname: TracevetDecodeErrors, exp_alerts: []}
 
   - name: CUDA faults of the host fire, and those of the application do not
     interval: 1m
@@ -153,3 +155,191 @@ tests:
             exp_annotations:
               summary: aux is undercounted on a.
               description: Its hook missed calls. The module's hooks miss fewer than BPF's kprobes.
+
+  - name: one truncation that ends a long trace fires, as does one whose time off is not measured
+    interval: 1m
+    input_series:
+      - {series: 'tracevet_aux_records_total{instance="ended"}', values: 0+1000x20}
+      - {series: 'tracevet_errors_total{instance="ended", domain="perf", name="aux_truncated"}', values: 0 0 0 1+0x17}
+      - {series: 'tracevet_aux_off_seconds_total{instance="ended"}', values: 0 0 0 2+0x17}
+      - {series: 'tracevet_aux_on_seconds_total{instance="ended"}', values: 0 0 0 3600+0x17}
+      - {series: 'tracevet_aux_records_total{instance="unmeasured"}', values: 0+1000x20}
+      - {series: 'tracevet_errors_total{instance="unmeasured", domain="perf", name="aux_truncated"}', values: 0 0 0 1+0x17}
+    alert_rule_test:
+      - eval_time: 5m
+        alertname: TracevetTracingOff
+        exp_alerts:
+          - exp_labels: {instance: ended, severity: warning}
+            exp_annotations:
+              summary: Tracing on ended stayed off after a truncation.
+              description: Run 'tracevet errors --by program' there.
+          - exp_labels: {instance: unmeasured, severity: warning}
+            exp_annotations:
+              summary: Tracing on unmeasured stayed off after a truncation.
+              description: Run 'tracevet errors --by program' there.
+      - {eval_time: 10m, alertname: TracevetTracingOff, exp_alerts: []}
+
+  - name: truncations after which tracing resumes at once do not fire
+    interval: 1m
+    input_series:
+      - {series: 'tracevet_aux_records_total{instance="a"}', values: 0+1000x10}
+      - {series: 'tracevet_errors_total{instance="a", domain="perf", name="aux_truncated"}', values: 0+2x10}
+      - {series: 'tracevet_aux_off_seconds_total{instance="a"}', values: 0+0.01x10}
+      - {series: 'tracevet_aux_on_seconds_total{instance="a"}', values: 0+60x10}
+    alert_rule_test:
+      - {eval_time: 10m, alertname: TracevetTracingOff, exp_alerts: []}
+      - {eval_time: 10m, alertname: TracevetAuxLossRate, exp_alerts: []}
+
+  - name: one throttle does not fire, nor does one burst of them
+    interval: 1m
+    input_series:
+      - {series: 'tracevet_errors_total{instance="one", domain="perf", name="throttle"}', values: 0 0 1+0x20}
+      - {series: 'tracevet_errors_total{instance="burst", domain="perf", name="throttle"}', values: 0 0 5000+0x20}
+    alert_rule_test:
+      - {eval_time: 3m, alertname: TracevetSamplesLost, exp_alerts: []}
+      - {eval_time: 3m, alertname: TracevetThrottled, exp_alerts: []}
+      - {eval_time: 13m, alertname: TracevetThrottled, exp_alerts: []}
+
+  - name: throttling that goes on fires
+    interval: 1m
+    input_series:
+      - {series: 'tracevet_errors_total{instance="a", domain="perf", name="throttle"}', values: 0+60x20}
+    alert_rule_test:
+      - eval_time: 15m
+        alertname: TracevetThrottled
+        exp_alerts:
+          - exp_labels: {instance: a, domain: perf, name: throttle, severity: warning}
+            exp_annotations:
+              summary: The kernel of a keeps throttling a recorder.
+              description: Run 'tracevet errors --by program' there.
+
+  - name: loss in ftrace's and BPF's ring buffers fires, and old loss does not
+    interval: 1m
+    input_series:
+      - {series: 'tracevet_errors_total{instance="a", domain="ftrace", name="overrun"}', values: 0 0 40+0x10}
+      - {series: 'tracevet_errors_total{instance="a", domain="ftrace", name="dropped"}', values: 0 0 40+0x10}
+      - {series: 'tracevet_errors_total{instance="a", domain="bpf", name="ringbuf_drops"}', values: 0 0 40+0x10}
+      - {series: 'tracevet_errors_total{instance="old", domain="ftrace", name="overrun"}', values: 900+0x12}
+    alert_rule_test:
+      - eval_time: 3m
+        alertname: TracevetRingBufferLoss
+        exp_alerts:
+          - exp_labels: {instance: a, domain: ftrace, name: overrun, severity: warning}
+            exp_annotations:
+              summary: A ring buffer on a is losing events (ftrace overrun).
+              description: Run 'tracevet errors' there.
+          - exp_labels: {instance: a, domain: ftrace, name: dropped, severity: warning}
+            exp_annotations:
+              summary: A ring buffer on a is losing events (ftrace dropped).
+              description: Run 'tracevet errors' there.
+          - exp_labels: {instance: a, domain: bpf, name: ringbuf_drops, severity: warning}
+            exp_annotations:
+              summary: A ring buffer on a is losing events (bpf ringbuf_drops).
+              description: Run 'tracevet errors' there.
+      - {eval_time: 10m, alertname: TracevetRingBufferLoss, exp_alerts: []}
+
+  - name: a container without a GPU does not fire
+    interval: 1m
+    input_series:
+      - series: 'tracevet_program_last_error_timestamp_seconds{instance="a", domain="cuda", name="cudaErrorNoDevice", program="train", blame="host"}'
+        values: 30+0x20
+      - series: 'tracevet_program_last_error_timestamp_seconds{instance="a", domain="cuda", name="cudaErrorInsufficientDriver", program="train", blame="host"}'
+        values: 30+0x20
+      - series: 'tracevet_program_last_error_timestamp_seconds{instance="a", domain="cuda", name="cudaErrorStubLibrary", program="train", blame="host"}'
+        values: 30+0x20
+    alert_rule_test:
+      - {eval_time: 1m, alertname: TracevetCudaHostFault, exp_alerts: []}
+      - {eval_time: 1m, alertname: TracevetCudaSetup, exp_alerts: []}
+
+  - name: a driver that does not match warns, and does not page
+    interval: 1m
+    input_series:
+      - series: 'tracevet_program_last_error_timestamp_seconds{instance="a", domain="cuda", name="cudaErrorSystemDriverMismatch", program="train", blame="host"}'
+        values: 30+0x20
+    alert_rule_test:
+      - eval_time: 1m
+        alertname: TracevetCudaSetup
+        exp_alerts:
+          - exp_labels: {instance: a, domain: cuda, name: cudaErrorSystemDriverMismatch, program: train, blame: host, severity: warning}
+            exp_annotations:
+              summary: The CUDA set-up of a gave train cudaErrorSystemDriverMismatch.
+              description: Run 'tracevet explain cuda cudaErrorSystemDriverMismatch'.
+      - {eval_time: 1m, alertname: TracevetCudaHostFault, exp_alerts: []}
+
+  - name: a host that could trace and no longer can fires
+    interval: 1m
+    input_series:
+      - {series: 'tracevet_can_trace{instance="a", pmu="intel_pt"}', values: 1 1 stale}
+      - {series: 'tracevet_can_trace{instance="a", pmu="intel_pt", cause_id="vmx"}', values: _ _ 0+0x20}
+    alert_rule_test:
+      - {eval_time: 10m, alertname: TracevetCannotTrace, exp_alerts: []}
+      - eval_time: 20m
+        alertname: TracevetCannotTrace
+        exp_alerts:
+          - exp_labels: {instance: a, pmu: intel_pt, cause_id: vmx, severity: warning}
+            exp_annotations:
+              summary: "a can no longer trace (intel_pt: vmx)."
+              description: Run 'sudo tracevet doctor' there.
+
+  - name: a host that never traced, has one PMU that does, or has one in use does not fire
+    interval: 1m
+    input_series:
+      - {series: 'tracevet_can_trace{instance="amd", pmu="intel_pt", cause_id="no_hardware"}', values: 0+0x20}
+      - {series: 'tracevet_can_trace{instance="arm", pmu="arm_spe_0"}', values: 1+0x20}
+      - {series: 'tracevet_can_trace{instance="arm", pmu="cs_etm", cause_id="firmware"}', values: 0+0x20}
+      - {series: 'tracevet_can_trace{instance="busy", pmu="arm_spe_0"}', values: 1 1 stale}
+      - {series: 'tracevet_pmu_untried{instance="busy", pmu="arm_spe_0", cause_id="busy"}', values: _ _ 1+0x20}
+      - {series: 'tracevet_can_trace{instance="busy", pmu="cs_etm", cause_id="firmware"}', values: 0+0x20}
+    alert_rule_test:
+      - {eval_time: 20m, alertname: TracevetCannotTrace, exp_alerts: []}
+
+  - name: a healthy host fires nothing
+    interval: 1m
+    input_series:
+      - {series: 'up{job="j", instance="a"}', values: 1+0x20}
+      - {series: 'tracevet_up{job="j", instance="a"}', values: 1+0x20}
+      - {series: 'tracevet_source_up{job="j", instance="a", source="aux"}', values: 1+0x20}
+      - {series: 'tracevet_source_missed_total{job="j", instance="a", source="aux"}', values: 3+0x20}
+    alert_rule_test:
+      - {eval_time: 20m, alertname: TracevetNotCounting, exp_alerts: []}
+      - {eval_time: 20m, alertname: TracevetSourceGone, exp_alerts: []}
+      - {eval_time: 20m, alertname: TracevetDaemonGone, exp_alerts: []}
+      - {eval_time: 20m, alertname: TracevetCountsMissed, exp_alerts: []}
+
+  - name: a retired host does not fire
+    interval: 1m
+    input_series:
+      - {series: 'up{job="j", instance="a"}', values: 1 1 stale}
+      - {series: 'tracevet_up{job="j", instance="a"}', values: 1 1 stale}
+      - {series: 'up{job="j", instance="switched-off-first"}', values: 1 1 0 0 stale}
+      - {series: 'tracevet_up{job="j", instance="switched-off-first"}', values: 1 1 stale}
+    alert_rule_test:
+      - {eval_time: 10m, alertname: TracevetDaemonGone, exp_alerts: []}
+      - {eval_time: 90m, alertname: TracevetDaemonGone, exp_alerts: []}
+
+  - name: a host that does not answer fires for half an hour, and one without its daemon for longer
+    interval: 1m
+    input_series:
+      - {series: 'up{job="j", instance="dark"}', values: 1 1 0+0x60}
+      - {series: 'tracevet_up{job="j", instance="dark"}', values: 1 1 stale}
+      - {series: 'up{job="j", instance="stopped"}', values: 1+0x62}
+      - {series: 'tracevet_up{job="j", instance="stopped"}', values: 1 1 stale}
+    alert_rule_test:
+      - eval_time: 10m
+        alertname: TracevetDaemonGone
+        exp_alerts:
+          - exp_labels: {job: j, instance: dark, severity: warning}
+            exp_annotations:
+              summary: There are no fresh counters from dark.
+              description: See 'systemctl status tracevetd' there.
+          - exp_labels: {job: j, instance: stopped, severity: warning}
+            exp_annotations:
+              summary: There are no fresh counters from stopped.
+              description: See 'systemctl status tracevetd' there.
+      - eval_time: 35m
+        alertname: TracevetDaemonGone
+        exp_alerts:
+          - exp_labels: {job: j, instance: stopped, severity: warning}
+            exp_annotations:
+              summary: There are no fresh counters from stopped.
+              description: See 'systemctl status tracevetd' there.
