@@ -11,6 +11,7 @@
 #include "lib/counters/follower.h"
 #include "lib/counters/prometheus.h"
 #include "lib/counters/snapshot.h"
+#include "lib/doctor/survey.h"
 
 enum output {
 	OUTPUT_TABLE,
@@ -45,12 +46,15 @@ static void print_prometheus(const struct request *req, const struct tv_counters
 {
 	struct tv_error ignored;
 	struct tv_cpus cpus;
+	struct tv_pmus pmus;
 
 	if (!(req->from ? tv_cpus_load(&cpus, req->from, &ignored) :
 			  tv_cpus_live(&cpus, &ignored))) {
 		tv_prometheus_write_cpus(stdout, &cpus);
 		tv_cpus_free(&cpus);
 	}
+	tv_survey_recall(&pmus, req->from);
+	tv_prometheus_write_pmus(stdout, &pmus);
 	tv_prometheus_write(stdout, set);
 }
 

@@ -94,7 +94,7 @@ bool directory_holds(int fd)
 
 static int write_draft(const struct directory *dir, const struct document *doc)
 {
-	const int fd = directory_draft(dir, doc->name, 0644);
+	const int fd = directory_draft(dir, doc->name, doc->is_private ? 0600 : 0644);
 	int ret;
 
 	if (fd < 0)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* The directory of world-readable files that tracevetd keeps. */
+/* The directory of files that tracevetd keeps. */
 #ifndef TV_DAEMON_DIRECTORY_H
 #define TV_DAEMON_DIRECTORY_H
 
@@ -14,7 +14,8 @@ struct directory {
 };
 
 struct document {
-	const char *name;
+	char name[32];
+	bool is_private; /* only the daemon's user may read it */
 	char *text;
 	size_t size;
 };

@@ -24,7 +24,7 @@ struct job {
 /* The socket does not block, so a client that takes no replies only loses them. */
 static void reply(int socket, const char *text, int fd)
 {
-	struct tv_error message = { "" };
+	struct tv_error message = { .text = "" };
 
 	snprintf(message.text, sizeof(message.text), "%s", text);
 	tv_message_send(socket, &message, sizeof(message), fd);
@@ -106,15 +106,14 @@ static void send_reading(struct job *job)
 /* Returns whether the client is still there, and makes sense. */
 static bool serve_next(struct job *job)
 {
-	const struct tv_producer *producer = job->feed.producer;
 	struct pollfd inputs[] = {
 		{ .fd = job->socket, .events = POLLIN },
-		{ .fd = producer->recorders_fd(job->feed.state), .events = POLLIN },
+		{ .fd = tv_feed_fd(&job->feed), .events = POLLIN },
 	};
 	char request = 0;
 
 	poll(inputs, ARRAY_SIZE(inputs), -1);
-	producer->take_recorders(job->feed.state, pass_on, job);
+	tv_feed_step(&job->feed, pass_on, job);
 	if (!inputs[0].revents)
 		return true;
 	recv(job->socket, &request, sizeof(request), 0);

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- *	module or BPF --> tracevetd --> DIR/{cpus,errors,pmus,programs,sources,tracevet.prom}
- *	                      |
- *	                      +-------> tracevetd-http, as nobody --> /metrics
+ *	module or BPF --> tracevetd --> the files in DIR
+ *	                      |-------> tracevetd-http, as nobody --> /metrics
+ *	                      +-------> tracevetd-job, for each of users' jobs
  *
  * The counters are read on a timer, and at a limited rate for local readers that need them fresh.
- * They are never read for a scrape, and the process that has the privileges takes no client's data.
+ * They are never read for a scrape, and this process takes no client's data.
  */
 #include <err.h>
 #include <poll.h>
@@ -17,6 +17,7 @@
 #include <unistd.h>
 
 #include "daemon/devices.h"
+#include "daemon/jobs.h"
 #include "daemon/listener.h"
 #include "daemon/options.h"
 #include "daemon/publish.h"
@@ -34,6 +35,8 @@ enum {
 	WAIT_SIGNALS,
 	WAIT_REQUESTS,
 	WAIT_MODULE,
+	WAIT_JOBS,
+	WAIT_FEED,
 	NR_WAITS
 };
 
@@ -43,6 +46,7 @@ struct daemon {
 	struct requests requests;
 	struct schedule schedule;
 	struct devices devices;
+	struct jobs jobs;
 	int signal_fd;
 	struct tv_counters last;
 	struct tv_error trouble; /* why the files are not up to date, or empty */
@@ -89,17 +93,22 @@ static void refresh(struct daemon *daemon, bool must_publish)
 	const s64 now = tv_clock_ms();
 	struct tv_error trouble = { .text = "" }, unused;
 	struct tv_counters set = { 0 };
+	struct tv_feed *feed;
 
 	must_publish |= publisher_follow_host(&daemon->publisher, look_at_host);
 	/* That nothing counts is a reading too, and is published. */
 	tv_follower_read(&daemon->follower, &set, &unused);
 	if (aux_bytes(&set) > aux_bytes(&daemon->last))
 		tv_survey_postpone(&daemon->publisher.pmus);
-	must_publish |= now >= daemon->schedule.heartbeat_due_ms ||
+	must_publish |= privacy_follow(&daemon->publisher.privacy) || *daemon->trouble.text ||
 			!tv_counters_are_alike(&daemon->last, &set);
+	/* A heartbeat is kept cheap. Whoever reads the other views asks for new ones. */
+	feed = must_publish ? &daemon->follower.feed : NULL;
+	must_publish |= now >= daemon->schedule.heartbeat_due_ms;
 	if (must_publish) {
-		publish(&daemon->publisher, &set, &trouble);
+		publish(&daemon->publisher, &set, feed, &trouble);
 		requests_offer(&daemon->requests, &daemon->publisher.dir);
+		jobs_offer(&daemon->jobs, &daemon->publisher.dir);
 		log_changes(&daemon->last, &set);
 		log_trouble(&daemon->trouble, &trouble);
 	}
@@ -116,6 +125,16 @@ static void serve_requests(struct daemon *daemon)
 	requests_answer(&daemon->requests, !*daemon->trouble.text);
 }
 
+static void serve_job(struct daemon *daemon)
+{
+	const struct job_terms terms = {
+		.producers = daemon->follower.flags & TV_FEED_ANY,
+		.may_name_cgroup = !daemon->publisher.privacy.hides_processes,
+	};
+
+	jobs_accept(&daemon->jobs, terms);
+}
+
 /* Returns the exit status, or RUNNING. The files that an exit leaves behind are up to date. */
 static int serve_signal(struct daemon *daemon)
 {
@@ -124,6 +143,7 @@ static int serve_signal(struct daemon *daemon)
 	if (read(daemon->signal_fd, &info, sizeof(info)) != sizeof(info))
 		return RUNNING;
 	if (info.ssi_signo == SIGCHLD) {
+		jobs_reap(&daemon->jobs);
 		if (!server_has_ended(&daemon->publisher.server))
 			return RUNNING;
 		warnx("the HTTP server has ended");
@@ -145,6 +165,8 @@ static void wait_for_work(const struct daemon *daemon, struct pollfd fds[static 
 	fds[WAIT_SIGNALS].fd = daemon->signal_fd;
 	fds[WAIT_REQUESTS].fd = requests_fd(&daemon->requests, &wake_ms);
 	fds[WAIT_MODULE].fd = daemon->schedule.module_fd;
+	fds[WAIT_JOBS].fd = daemon->jobs.listener;
+	fds[WAIT_FEED].fd = tv_feed_fd(&daemon->follower.feed);
 	wait_ms = wake_ms - tv_clock_ms();
 	poll(fds, NR_WAITS, MAX(wait_ms, 0));
 }
@@ -157,6 +179,10 @@ static int run(struct daemon *daemon)
 	refresh(daemon, true);
 	while (status == RUNNING) {
 		wait_for_work(daemon, fds);
+		if (fds[WAIT_FEED].revents)
+			tv_feed_step(&daemon->follower.feed, NULL, NULL);
+		if (fds[WAIT_JOBS].revents)
+			serve_job(daemon);
 		if (fds[WAIT_MODULE].revents)
 			schedule_follow_module(&daemon->schedule);
 		if (fds[WAIT_REQUESTS].revents)
@@ -217,6 +243,8 @@ int main(int argc, char **argv)
 	daemon.follower.flags = options.producers | TV_FEED_PROGRAMS | TV_FEED_MAY_FORK;
 	daemon.follower.returns_to_module = true;
 	daemon.requests = REQUESTS_INIT;
+	daemon.jobs.listener = -1;
+	daemon.jobs.limit = options.max_jobs;
 	daemon.signal_fd = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
 	if (daemon.signal_fd < 0)
 		errx(EXIT_CANNOT_RUN, "signalfd: %m");
@@ -225,6 +253,7 @@ int main(int argc, char **argv)
 
 	status = run(&daemon);
 
+	jobs_close(&daemon.jobs, &daemon.publisher.dir);
 	devices_close(&daemon.devices);
 	schedule_close(&daemon.schedule);
 	close(daemon.signal_fd);

@@ -3,8 +3,10 @@
 #include <getopt.h>
 #include <stdlib.h>
 
+#include <tracevet/number.h>
 #include <tracevet/version.h>
 
+#include "daemon/jobs.h"
 #include "daemon/options.h"
 #include "lib/base/escape.h"
 #include "lib/counters/feed.h"
@@ -25,6 +27,7 @@ static const char help[] =
 	"  --dir DIR              keep the files in DIR (default " TV_DAEMON_DIR ")\n"
 	"  --interval S           read the counters every S seconds (default 15)\n"
 	"  --producer NAME        use only 'module' or only 'bpf'\n"
+	"  --jobs N               count up to N jobs of users' 'tracevet run' (default 64)\n"
 	"  --version              print the version\n"
 	"  -h, --help             print this help\n"
 	"\n"
@@ -57,6 +60,16 @@ static unsigned int parse_producer(const char *text)
 	return TV_FEED_BPF;
 }
 
+static unsigned int parse_jobs(const char *text)
+{
+	u64 jobs;
+
+	static_assert(MAX_JOBS == 1024, "the message has it");
+	if (!tv_parse_u64(text, &jobs) || jobs > MAX_JOBS)
+		usage_error("--jobs takes 0 to 1024, not", text);
+	return jobs;
+}
+
 void options_parse(struct options *options, int argc, char **argv)
 {
 	static const struct option known[] = {
@@ -64,6 +77,7 @@ void options_parse(struct options *options, int argc, char **argv)
 		{ "dir", required_argument, NULL, 'd' },
 		{ "interval", required_argument, NULL, 'i' },
 		{ "producer", required_argument, NULL, 'p' },
+		{ "jobs", required_argument, NULL, 'j' },
 		{ "version", no_argument, NULL, 'V' },
 		{ "help", no_argument, NULL, 'h' },
 		{ 0 },
@@ -71,6 +85,7 @@ void options_parse(struct options *options, int argc, char **argv)
 
 	*options = (struct options){ .dir = TV_DAEMON_DIR,
 				     .interval_ms = 15000,
+				     .max_jobs = 64,
 				     .producers = TV_FEED_MODULE | TV_FEED_BPF };
 	for (int opt, at = 1; (opt = getopt_long(argc, argv, "+:h", known, NULL)) != -1;
 	     at = optind) {
@@ -82,6 +97,8 @@ void options_parse(struct options *options, int argc, char **argv)
 			options->interval_ms = parse_interval(optarg);
 		else if (opt == 'p')
 			options->producers = parse_producer(optarg);
+		else if (opt == 'j')
+			options->max_jobs = parse_jobs(optarg);
 		else if (opt == 'V' || opt == 'h')
 			exit(fputs(opt == 'h' ? help : "tracevetd " TV_VERSION "\n", stdout) < 0);
 		else

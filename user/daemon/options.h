@@ -9,6 +9,7 @@ struct options {
 	const char *dir;
 	const char *listen; /* or NULL */
 	unsigned int interval_ms;
+	unsigned int max_jobs;
 	unsigned int producers; /* of enum tv_feed_flags */
 };
 

@@ -10,12 +10,15 @@
 #define CPUS_NAME "cpus"
 #define ONLINE_CPUS "/sys/devices/system/cpu/online"
 
-/* The first three are those of enum tv_snapshot_file. The last two are written only if need be. */
-enum {
-	DOC_METRICS = TV_FILE_SOURCES + 1,
-	DOC_PMUS,
-	DOC_CPUS,
-	NR_DOCS
+/* Two for each view, the sources, the metrics, the PMUs and the CPUs. */
+#define MAX_DOCS (2 * TV_NR_VIEWS + 4)
+
+/* The files that are published together. */
+struct edition {
+	const struct publisher *pub;
+	struct document docs[MAX_DOCS];
+	size_t count;
+	struct tv_error *err;
 };
 
 /* Identifying the CPUs visits each of them, so it is done only when the online ones change. */
@@ -55,79 +58,150 @@ static bool must_save_cpus(const struct publisher *pub)
 	       (!pub->cpus_saved || faccessat(pub->dir.fd, CPUS_NAME, F_OK, 0));
 }
 
-static unsigned int count_docs(const struct publisher *pub)
+/* Returns a stream for end_doc(), or NULL. */
+static FILE *begin_doc(struct edition *edition, const char *name, bool is_private)
 {
-	if (must_save_cpus(pub))
-		return NR_DOCS;
-	return pub->pmus.due_ms == pub->saved_due_ms ? DOC_PMUS : DOC_CPUS;
-}
-
-static int render(struct document *doc, unsigned int which, const struct publisher *pub,
-		  const struct tv_counters *set)
-{
+	struct document *doc = &edition->docs[edition->count++];
 	FILE *out = open_memstream(&doc->text, &doc->size);
 
-	if (!out)
-		return -1;
-	if (which == DOC_METRICS) {
-		doc->name = "tracevet.prom";
-		tv_prometheus_write_cpus(out, &pub->cpus);
-		tv_prometheus_write_pmus(out, &pub->pmus);
-		tv_prometheus_write(out, set);
-	} else if (which == DOC_PMUS) {
-		doc->name = TV_PMUS_FILE;
-		tv_pmus_write(out, &pub->pmus);
-	} else if (which == DOC_CPUS) {
-		doc->name = CPUS_NAME;
-		tv_cpus_write(out, &pub->cpus);
-	} else {
-		doc->name = tv_snapshot_name(which);
-		tv_snapshot_write(out, set, which, pub->max_age);
-	}
-	return fclose(out);
+	snprintf(doc->name, sizeof(doc->name), is_private ? TV_PRIVATE_FMT : "%s", name);
+	doc->is_private = is_private;
+	return out;
 }
 
-static int render_all(struct document *docs, unsigned int count, const struct publisher *pub,
-		      const struct tv_counters *set, struct tv_error *err)
+static int end_doc(const struct edition *edition, FILE *out)
 {
-	struct tv_counters totals = { 0 };
-	int ret = tv_counters_copy(&totals, set, err);
+	return !out || fclose(out) ? tv_fail(edition->err, "cannot format the counters: %m") : 0;
+}
 
-	if (!ret)
-		tv_counters_drop_owners(&totals);
-	for (unsigned int i = 0; !ret && i < count; i++) {
-		if (render(&docs[i], i, pub, i == TV_VIEW_TOTALS ? &totals : set))
-			ret = tv_fail(err, "cannot format the counters: %m");
+static int add_file(struct edition *edition, const struct tv_counters *set, enum tv_view file,
+		    bool is_private)
+{
+	FILE *out = begin_doc(edition, tv_snapshot_name(file), is_private);
+
+	if (out)
+		tv_snapshot_write(out, set, file, edition->pub->max_age);
+	return end_doc(edition, out);
+}
+
+/* Leaves in @set what everyone may see. */
+static int add_view(struct edition *edition, struct tv_counters *set, enum tv_view view)
+{
+	if (!privacy_allows(&edition->pub->privacy, view)) {
+		if (add_file(edition, set, view, true))
+			return -1;
+		privacy_redact(&edition->pub->privacy, view, set);
 	}
-	tv_counters_free(&totals);
+	return add_file(edition, set, view, false);
+}
+
+static int add_metrics(struct edition *edition, const struct tv_counters *set)
+{
+	FILE *out = begin_doc(edition, "tracevet.prom", false);
+
+	if (out) {
+		tv_prometheus_write_cpus(out, &edition->pub->cpus);
+		tv_prometheus_write_pmus(out, &edition->pub->pmus);
+		tv_prometheus_write(out, set);
+	}
+	return end_doc(edition, out);
+}
+
+static int add_host(struct edition *edition)
+{
+	const struct publisher *pub = edition->pub;
+	const bool with_cpus = must_save_cpus(pub);
+	FILE *out;
+
+	if (!with_cpus && pub->pmus.due_ms == pub->saved_due_ms)
+		return 0;
+	out = begin_doc(edition, TV_PMUS_FILE, false);
+	if (out)
+		tv_pmus_write(out, &pub->pmus);
+	if (end_doc(edition, out))
+		return -1;
+	if (!with_cpus)
+		return 0;
+	out = begin_doc(edition, CPUS_NAME, false);
+	if (out)
+		tv_cpus_write(out, &pub->cpus);
+	return end_doc(edition, out);
+}
+
+static int add_counters(struct edition *edition, struct publisher *pub,
+			const struct tv_counters *programs)
+{
+	struct tv_counters set = { 0 };
+	int ret = tv_counters_copy(&set, programs, edition->err) ?:
+			  add_view(edition, &set, TV_VIEW_PROGRAM) ?:
+				   add_metrics(edition, &set);
+
+	if (!ret) {
+		server_publish(&pub->server, &edition->docs[edition->count - 1]);
+		tv_counters_disown(&set, TV_VIEW_TOTALS);
+		ret = add_file(edition, &set, TV_VIEW_TOTALS, false) ?:
+			      add_file(edition, &set, TV_FILE_SOURCES, false);
+	}
+	tv_counters_free(&set);
 	return ret;
 }
 
-int publish(struct publisher *pub, const struct tv_counters *set, struct tv_error *err)
+/* Readers prefer a private file, so one that is no longer written must go. */
+static void withdraw(const struct publisher *pub, enum tv_view view, bool public_too)
 {
-	struct document docs[NR_DOCS] = { 0 };
-	unsigned int count;
-	int ret;
+	char name[sizeof(((struct document *)NULL)->name)];
 
-	count = count_docs(pub);
-	ret = render_all(docs, count, pub, set, err);
-	if (!ret) {
-		server_publish(&pub->server, &docs[DOC_METRICS]);
-		ret = directory_publish(&pub->dir, docs, count, err);
+	snprintf(name, sizeof(name), TV_PRIVATE_FMT, tv_snapshot_name(view));
+	unlinkat(pub->dir.fd, name, 0);
+	if (public_too)
+		unlinkat(pub->dir.fd, tv_snapshot_name(view), 0);
+}
+
+/* A module from before these views does not have them. Where nothing counts, they are empty. */
+static int add_other_views(struct edition *edition, const struct tv_counters *programs,
+			   struct tv_feed *feed)
+{
+	struct tv_counters set = { 0 };
+	struct tv_error ignored;
+	int ret = 0;
+
+	for (enum tv_view view = TV_VIEW_PROGRAM + 1; !ret && view < TV_NR_VIEWS; view++) {
+		if (feed->producer ? tv_feed_read_also(feed, view, &set, &ignored) :
+				     tv_counters_copy(&set, programs, &ignored))
+			withdraw(edition->pub, view, true);
+		else
+			ret = add_view(edition, &set, view);
 	}
-	if (!ret) {
+	for (enum tv_view view = TV_VIEW_PROGRAM; view < TV_NR_VIEWS; view++) {
+		if (privacy_allows(&edition->pub->privacy, view))
+			withdraw(edition->pub, view, false);
+	}
+	tv_counters_free(&set);
+	return ret;
+}
+
+int publish(struct publisher *pub, const struct tv_counters *set, struct tv_feed *feed,
+	    struct tv_error *err)
+{
+	struct edition edition = { .pub = pub, .err = err };
+	const bool failed = add_counters(&edition, pub, set) || add_host(&edition) ||
+			    (feed && add_other_views(&edition, set, feed)) ||
+			    directory_publish(&pub->dir, edition.docs, edition.count, err);
+
+	if (!failed) {
 		pub->cpus_saved = true;
 		pub->saved_due_ms = pub->pmus.due_ms;
 	}
-	for (unsigned int i = 0; i < count; i++)
-		free(docs[i].text);
-	return ret;
+	for (size_t i = 0; i < edition.count; i++)
+		free(edition.docs[i].text);
+	return failed ? -1 : 0;
 }
 
 void publisher_close(struct publisher *pub)
 {
 	server_stop(&pub->server);
 	directory_close(&pub->dir);
+	privacy_close(&pub->privacy);
 	tv_cpus_free(&pub->cpus);
 	free(pub->online);
 }

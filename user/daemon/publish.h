@@ -4,14 +4,16 @@
 #define TV_DAEMON_PUBLISH_H
 
 #include "daemon/directory.h"
+#include "daemon/privacy.h"
 #include "daemon/server.h"
-#include "lib/counters/counters.h"
+#include "lib/counters/feed.h"
 #include "lib/counters/pmus.h"
 #include "lib/cpu/cpus.h"
 
 struct publisher {
 	struct directory dir;
 	struct server server;
+	struct privacy privacy;
 	unsigned int max_age;
 	struct tv_cpus cpus;
 	char *online; /* the list of online CPUs for which those were read */
@@ -23,8 +25,11 @@ struct publisher {
 /* Brings the CPUs and PMUs up to date, and returns whether there is something new to publish. */
 bool publisher_follow_host(struct publisher *pub, bool may_have_changed);
 
-/* The server gets the metrics even if the files cannot be written. */
-int publish(struct publisher *pub, const struct tv_counters *set, struct tv_error *err);
+/*
+ * @set is by program. The other views are read from @feed, or for NULL left as they are. The server
+ * gets the metrics even if the files cannot be written.
+ */
+int publish(struct publisher *pub, const struct tv_counters *set, struct tv_feed *feed, struct tv_error *err);
 void publisher_close(struct publisher *pub);
 
 #endif

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include <errno.h>
-#include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -16,11 +15,6 @@
 /* For a reader who can do with the files as they are. */
 #define RECENT_TIMEOUT_S 1
 
-struct daemon_feed {
-	enum tv_view file;
-	bool fresh;
-};
-
 static int check_present(struct tv_error *err)
 {
 	if (!access(TV_DAEMON_DIR "/errors", R_OK))
@@ -30,20 +24,15 @@ static int check_present(struct tv_error *err)
 	return tv_fail(err, TV_DAEMON_DIR "/errors: %m");
 }
 
-static void *daemon_open(unsigned int flags, struct tv_error *err)
+/* It has no state, but must return some. */
+static void *daemon_open(unsigned int flags __attribute__((unused)),
+			 const struct tv_scope *scope __attribute__((unused)), struct tv_error *err)
 {
-	struct daemon_feed *feed;
+	return check_present(err) ? NULL : (void *)&tv_daemon_producer;
+}
 
-	if (check_present(err))
-		return NULL;
-	feed = malloc(sizeof(*feed));
-	if (!feed) {
-		tv_error_set(err, "tracevetd: %m");
-		return NULL;
-	}
-	feed->file = flags & TV_FEED_PROGRAMS ? TV_VIEW_PROGRAM : TV_VIEW_TOTALS;
-	feed->fresh = flags & TV_FEED_FRESH;
-	return feed;
+static void daemon_close(void *state __attribute__((unused)))
+{
 }
 
 /* The files are replaced one by one, so at a switch of source they disagree for a moment. */
@@ -69,7 +58,7 @@ static int check_age(const struct tv_counters *set, struct tv_error *err)
 }
 
 /* The daemon's timer is slow, so files that are not of this very second are worth a request. */
-static int load_recent(enum tv_snapshot_file file, struct tv_counters *set, struct tv_error *err)
+static int load_recent(enum tv_view file, struct tv_counters *set, struct tv_error *err)
 {
 	if (load(file, set, err))
 		return -1;
@@ -80,16 +69,17 @@ static int load_recent(enum tv_snapshot_file file, struct tv_counters *set, stru
 }
 
 /* A fresh reading is known to be so, whatever the wall clock says. */
-static int load_fresh(enum tv_snapshot_file file, struct tv_counters *set, struct tv_error *err)
+static int load_fresh(enum tv_view file, struct tv_counters *set, struct tv_error *err)
 {
 	return tv_ticket_await(TV_DAEMON_DIR, FRESH_TIMEOUT_S, err) ?: load(file, set, err);
 }
 
-static int daemon_read(void *state, struct tv_counters *set, struct tv_error *err)
+static int daemon_read(void *state __attribute__((unused)), unsigned int flags,
+		       struct tv_counters *set, struct tv_error *err)
 {
-	const struct daemon_feed *feed = state;
+	const enum tv_view view = tv_feed_view(flags);
 
-	if (feed->fresh ? load_fresh(feed->file, set, err) : load_recent(feed->file, set, err))
+	if (flags & TV_FEED_FRESH ? load_fresh(view, set, err) : load_recent(view, set, err))
 		return -1;
 	return tv_counters_check_watched(set, err) ?: tv_counters_fill_zeros(set, err);
 }
@@ -97,5 +87,5 @@ static int daemon_read(void *state, struct tv_counters *set, struct tv_error *er
 const struct tv_producer tv_daemon_producer = {
 	.open = daemon_open,
 	.read = daemon_read,
-	.close = free,
+	.close = daemon_close,
 };

@@ -62,6 +62,18 @@ void tv_feed_close(struct tv_feed *feed)
 	*feed = (struct tv_feed){ 0 };
 }
 
+int tv_feed_fd(const struct tv_feed *feed)
+{
+	const struct tv_producer *producer = feed->producer;
+
+	return producer && producer->recorders_fd ? producer->recorders_fd(feed->state) : -1;
+}
+
+void tv_feed_step(const struct tv_feed *feed, tv_recorder_call *call, void *context)
+{
+	feed->producer->take_recorders(feed->state, call, context);
+}
+
 int tv_feed_read_once(unsigned int flags, struct tv_counters *set, struct tv_error *err)
 {
 	struct tv_feed feed;

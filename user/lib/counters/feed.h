@@ -40,10 +40,7 @@ struct tv_producer {
 	int (*read)(void *state, unsigned int flags, struct tv_counters *set, struct tv_error *err);
 	void (*close)(void *state);
 
-	/*
-	 * A descriptor that polls as readable when the second is due, or -1. Under TV_FEED_JOB that
-	 * gives new recorders. Otherwise it gives none, but keeps a crowd of jobs from becoming "other".
-	 */
+	/* Both are optional; see tv_feed_fd(). */
 	int (*recorders_fd)(void *state);
 	void (*take_recorders)(void *state, tv_recorder_call *call, void *context);
 };
@@ -72,7 +69,14 @@ int tv_feed_read_also(struct tv_feed *feed, enum tv_view view, struct tv_counter
 		      struct tv_error *err);
 void tv_feed_close(struct tv_feed *feed);
 
-/* All three in one. */
+/*
+ * Polls as readable when the second is due, or is -1. Under TV_FEED_JOB that gives the new recorders.
+ * Otherwise it takes no @call, and keeps a crowd of jobs between two readings from becoming "other".
+ */
+int tv_feed_fd(const struct tv_feed *feed);
+void tv_feed_step(const struct tv_feed *feed, tv_recorder_call *call, void *context);
+
+/* Opens, reads and closes. */
 int tv_feed_read_once(unsigned int flags, struct tv_counters *set, struct tv_error *err);
 
 #endif

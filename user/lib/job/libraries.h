@@ -7,6 +7,7 @@
 #include "lib/job/coverage.h"
 #include "lib/job/prober.h"
 
+#define TV_MAX_PROGRAMS 256
 #define TV_NR_PROGRAMS (TV_MAX_PROGRAMS + 1) /* the last is TV_OTHER */
 
 struct tv_libraries {

@@ -24,7 +24,7 @@ int tv_recorders_open(struct tv_recorders *recorders, const struct tv_feed *feed
 {
 	*recorders = (struct tv_recorders){ .events = epoll_create1(EPOLL_CLOEXEC) };
 	if (recorders->events >= 0 &&
-	    !wake_on(recorders, feed->producer->recorders_fd(feed->state), NULL)) {
+	    !wake_on(recorders, tv_feed_fd(feed), NULL)) {
 		recorders->feed = feed;
 		recorders->began = began;
 		return 0;
@@ -103,14 +103,13 @@ static void retire_ended(struct tv_recorders *recorders)
 /* Ends are noted first, so that all the word of a recorder is in before it is retired. */
 void tv_recorders_step(struct tv_recorders *recorders)
 {
-	const struct tv_feed *feed = recorders->feed;
 	struct epoll_event ready[BATCH];
 
 	for (int n = epoll_wait(recorders->events, ready, BATCH, 0); n-- > 0;) {
 		if (ready[n].data.ptr)
 			mark_ended(recorders, ready[n].data.ptr);
 	}
-	feed->producer->take_recorders(feed->state, on_recorder, recorders);
+	tv_feed_step(recorders->feed, on_recorder, recorders);
 	retire_ended(recorders);
 }
 

@@ -192,7 +192,7 @@ static bool add_rest(const struct producer *bpf, const struct tv_extract *extrac
 
 	for (u32 cell = 0; cell < bss->nr_rows && cell < MAX_ROWS; cell++) {
 		const struct row *from = &bss->rows[cell];
-		struct tv_sum sum = { __atomic_load_n(&from->count, __ATOMIC_ACQUIRE) };
+		struct tv_sum sum = { .count = __atomic_load_n(&from->count, __ATOMIC_ACQUIRE) };
 		struct tv_counter *row;
 
 		sum.last = unix_time(bpf, from->last_ns);
