@@ -48,3 +48,13 @@ in_guest() {
 		signal_daemon CONT
 		judges_jobs 1'
 }
+
+@test "after 100,000 jobs the rows add up, and the newest and a modest user's have their names" {
+	vm --kernel 6.12 --append 'mitigations=off no5lvl norandmaps' --timeout 7200 \
+		--copy "$ROOT/tests/guest" -- 'set -e; DIR=/run/tracevet
+		. guest/guest.bash; . guest/daemon.bash; . guest/owners.bash
+		sysctl -q kernel.perf_event_paranoid=2
+		load_module
+		start_default_daemon --producer bpf
+		survives_churn 100000'
+}

@@ -8,7 +8,7 @@ load_lossy_pmu() {
 
 # rows_of PROGRAM FILE: its rows, without what depends on a clock.
 rows_of() {
-	awk -v label=" program=$1 " 'index($0, label) && !/_ms / { sub(/ last=[0-9]*/, ""); print }' "$2" | sort
+	awk -v label=" program=$1 " 'index($0, label) && !/_ms / { gsub(/ (last|first)=[0-9]*/, ""); print }' "$2" | sort
 }
 
 # bpf_agrees ROWS [PROGRAM]

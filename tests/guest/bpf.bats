@@ -70,14 +70,18 @@ crowd_is_missed() {
 	time_off_is "$seen" "$(total aux_off_ms "$DIR/programs" program=record)"
 }
 
-@test "BPF: odd names stay text, and past 256 names the rows still add up" {
-	opens names 300
-	eventually has_total EINVAL 300
-	equal "$(total EINVAL "$DIR/errors")" 300
+@test "BPF: odd names stay text, and a user's flood of names leaves other users theirs" {
+	opens names 1
+	as_nobody opens names 2500
+	eventually has_total EINVAL 2501
+	equal "$(total EINVAL "$DIR/errors")" 2501
+	equal "$(total EINVAL "$DIR/users" uid=65534)" 2500
 	programs=$(<"$DIR/programs")
-	equal "$(awk -F ' program=| count=' 'NF == 3 && $2 != "other" && !seen[$2]++ { n++ } END { print n }' <<<"$programs")" 256
-	contains "$programs" 'program="a\x22b\x5cc\x0a\xff} x" count=1 '
-	eventually grep -F 'program="a\"b\\x5cc\\x0a\\xff} x"} 1' "$DIR/tracevet.prom"
+	equal "$(grep -c ' first=' <<<"$programs")" 2048
+	contains "$programs" 'program=name1 count=1 '
+	contains "$programs" 'program=early count='
+	contains "$programs" 'program="a\x22b\x5cc\x0a\xff} x" count=2 '
+	eventually grep -F 'program="a\"b\\x5cc\\x0a\\xff} x"} 2' "$DIR/tracevet.prom"
 }
 
 @test "BPF: kprobes own up to missed calls, and to being switched off" {

@@ -44,13 +44,13 @@ teardown_file() {
 	contains "$output" 'no permission'
 }
 
-@test "concurrent writers lose no count, and past 256 programs the rows still add up" {
+@test "concurrent writers lose no count, and past 2,048 programs the rows still add up" {
 	local writers=()
 
 	for writer in 1 2 3 4; do
 		awk -v writer="$writer" 'BEGIN {
 			for (i = 0; i < 1500; i++) {
-				print "pt ovf 3 p" (i * writer) % 300
+				print "pt ovf 3 p" (i * writer) % 3000
 				fflush()
 			}
 		}' >/dev/tracevet 3>&- &
@@ -59,6 +59,7 @@ teardown_file() {
 	for pid in "${writers[@]}"; do wait "$pid"; done
 	equal "$(total ovf)" 18000
 	equal "$(total ovf "$DEBUGFS/programs")" 18000
-	equal "$(grep -o 'program=[^ ]*' "$DEBUGFS/programs" | sort -u | grep -cvx program=other)" 256
+	equal "$(total ovf "$DEBUGFS/users" uid=0)" 18000
+	equal "$(grep -c ' first=' "$DEBUGFS/programs")" 2048
 	above "$(total ovf "$DEBUGFS/programs" program=other)" 0
 }

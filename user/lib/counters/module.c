@@ -91,6 +91,24 @@ static int watch_job(const struct tv_scope *scope, struct tv_error *err)
 	return fd;
 }
 
+/* Where debugfs is open to all, some of the module's files still are not. */
+static int check_view(enum tv_view view, struct tv_error *err)
+{
+	char path[64], byte;
+	int fd, ret = 0;
+
+	if (view <= TV_VIEW_PROGRAM || !geteuid())
+		return 0;
+	snprintf(path, sizeof(path), TV_DEBUGFS_DIR "/%s", tv_view_file(view));
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return 0;
+	if (read(fd, &byte, 1) < 0 && errno == EACCES)
+		ret = tv_fail(err, "no permission to read %s (use sudo)", path);
+	close(fd);
+	return ret;
+}
+
 static void *module_open(unsigned int flags, const struct tv_scope *scope, struct tv_error *err)
 {
 	struct module_feed *feed = malloc(sizeof(*feed));
@@ -104,7 +122,7 @@ static void *module_open(unsigned int flags, const struct tv_scope *scope, struc
 	if (flags & TV_FEED_JOB)
 		ret = feed->job_fd = watch_job(scope, err);
 	else
-		ret = tv_module_check(err);
+		ret = tv_module_check(err) ?: check_view(tv_feed_view(flags), err);
 	if (ret >= 0)
 		return feed;
 	free(feed);

@@ -176,9 +176,13 @@ static struct task_struct *current_task(void)
 /* Returns whether @task's counts are wanted. Without a @task they get no name. */
 static bool label_program(struct tv_rule_ctx *labels, struct task_struct *task)
 {
+	u64 address = 0;
+
 	if (!task || task == TASK_TOMBSTONE)
 		return !job_only;
-	return label_task(labels, (u64)task);
+	/* A global function takes no pointer into the kernel, and a cast would leave it one. */
+	bpf_probe_read_kernel(&address, sizeof(address), &task);
+	return label_task(labels, address);
 }
 
 /* @holder stands in for an owner that has exited. */
