@@ -42,8 +42,11 @@ static char next_byte(struct path_walk *walk)
 	struct cgroup *cgroup = walk->cgroup, *ancestor;
 	char byte = 0;
 
-	if (walk->rest)
-		bpf_probe_read_kernel(&byte, 1, walk->rest++);
+	/*
+	 * Reading NULL gives 0. It must not be tested for: older verifiers go through a loop's body only
+	 * once, and would remove the branch that the first round does not take.
+	 */
+	bpf_probe_read_kernel(&byte, 1, walk->rest++);
 	if (byte || walk->level >= BPF_CORE_READ(cgroup, level))
 		return byte;
 	walk->level++;
