@@ -14,7 +14,7 @@ _tracevet() {
 	elif [ "$COMP_CWORD" = 2 ] && [ "$3" = report ]; then
 		words='pt ipt itrace cuda'
 	elif [ "$3" = --by ]; then
-		words=program
+		words='program user cgroup recorder'
 	elif [ "$3" = -- ] && [ "${COMP_WORDS[1]}" = run ]; then
 		words=$(compgen -c -- "$word")
 	fi
