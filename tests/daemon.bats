@@ -58,7 +58,7 @@ field() {
 	# It must not write while its directory is being removed.
 	start_daemon --producer module --interval 60
 	equal "$(cd "$DIR" && stat -c %n=%a . -- * | xargs)" \
-		".=755 cpus=644 errors=644 pmus=644 programs=644 sources=644 tracevet.prom=644"
+		".=755 cgroups=644 cpus=644 errors=644 pmus=644 programs=644 recorders=644 sources=644 tracevet.prom=644 users=644"
 	promtool check metrics <"$DIR/tracevet.prom"
 	contains "$(<"$DIR/tracevet.prom")" $'\ntracevet_up 0\n'
 	lacks "$(<"$DIR/tracevet.prom")" errors_total

@@ -127,11 +127,11 @@ static void serve_requests(struct daemon *daemon)
 
 static void serve_job(struct daemon *daemon)
 {
-	const struct job_terms terms = {
-		.producers = daemon->follower.flags & TV_FEED_ANY,
-		.may_name_cgroup = !daemon->publisher.privacy.hides_processes,
-	};
+	struct job_terms terms = { .producers = daemon->follower.flags & TV_FEED_ANY };
 
+	if (privacy_follow(&daemon->publisher.privacy))
+		refresh(daemon, true);
+	terms.may_name_cgroup = !daemon->publisher.privacy.hides_processes;
 	jobs_accept(&daemon->jobs, terms);
 }
 

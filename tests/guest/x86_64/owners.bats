@@ -82,7 +82,7 @@ teardown_file() {
 	mount -o remount,hidepid=2 /proc
 	await_reading
 	adds_up "$DIR"
-	run -1 as_nobody grep -rsE 'lose|/ci/|uid=[0-9]' "$DIR" --exclude='*.private' --exclude='*.lock' -D skip
+	run -1 grep -E 'lose|/ci/|uid=[0-9]' "$DIR"/*
 	equal "$(stat -c %a "$DIR"/.*.private | uniq)" 600
 	contains "$(tracevet errors --from "$DIR" --by cgroup)" /ci/a
 	run -2 as_nobody tracevet run --cgroup /ci true
