@@ -315,7 +315,7 @@ static int lock_tracked(unsigned int slot)
 }
 
 /* The body runs under the lock, and must not leave the loop. */
-#define for_each_tracked(slot)                       \
+#define for_each_tracked(slot)                        \
 	for (int slot = lock_tracked(0); (slot) >= 0; \
 	     raw_spin_unlock(&table_lock), (slot) = lock_tracked((slot) + 1))
 

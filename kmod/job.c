@@ -85,7 +85,8 @@ static void for_each_job_of(const struct tv_account *account, job_call *call, co
 		call(job, arg);
 	rcu_read_lock();
 	list_for_each_entry_rcu(job, &cgroup_jobs, cgroup_node) {
-		if (tv_cgroup_is_under(account->cgroup, job->cgroup) && !is_within(account->job, job))
+		if (tv_cgroup_is_under(account->cgroup, job->cgroup) &&
+		    !is_within(account->job, job))
 			call(job, arg);
 	}
 	rcu_read_unlock();

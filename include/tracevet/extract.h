@@ -30,7 +30,8 @@ static inline size_t tv_extract_size(const struct tv_ledger *ledger, enum tv_vie
 
 static inline struct tv_page *tv_extract_page(const struct tv_extract *extract, u32 index)
 {
-	return (struct tv_page *)((const u8 *)extract->pages + index * tv_page_size(extract->shape));
+	return (struct tv_page *)((const u8 *)extract->pages +
+				  index * tv_page_size(extract->shape));
 }
 
 static inline bool tv_page_is_live(const struct tv_extract *extract, const struct tv_page *page)

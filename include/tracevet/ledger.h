@@ -85,7 +85,8 @@ static inline void tv_ledger_note_other(struct tv_ledger *ledger, enum tv_view v
 
 /* Finds or makes the page, and makes it the newest. */
 static inline struct tv_page *tv_ledger_open(struct tv_ledger *ledger, enum tv_view which,
-					     const struct tv_name *name, const char *text, u32 payer)
+					     const struct tv_name *name, const char *text,
+					     u32 payer)
 {
 	struct tv_book *book = &ledger->books[which];
 	struct tv_page *page = tv_book_find(book, name, text);

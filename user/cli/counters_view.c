@@ -123,7 +123,8 @@ void counters_print_table(FILE *out, const struct tv_counters *set, enum tv_show
 #define TV_LABEL(label, size, heading, traits) heading,
 #include "lib/counters/labels.def"
 #undef TV_LABEL
-		"USER", ">COUNT", "SHARE", "FIRST SEEN", "LAST SEEN", ">RING", ">AUX", "STATE", NULL,
+		"USER",	  ">COUNT",  "SHARE", "FIRST SEEN", "LAST SEEN",
+		">RING",  ">AUX",    "STATE", NULL,
 	};
 	struct table table;
 

@@ -37,8 +37,8 @@ static unsigned int feed_flags(const struct request *req)
 
 	/* BPF starts from zero, so it has something to say only about an interval. */
 	return TV_FEED_MODULE | TV_FEED_DAEMON |
-	       (req->interval_ns ? TV_FEED_BPF | TV_FEED_MAY_FORK : 0) |
-	       TV_FEED_BY(req->view) | (bounds_a_job || req->view == TV_VIEW_RECORDER ? TV_FEED_FRESH : 0);
+	       (req->interval_ns ? TV_FEED_BPF | TV_FEED_MAY_FORK : 0) | TV_FEED_BY(req->view) |
+	       (bounds_a_job || req->view == TV_VIEW_RECORDER ? TV_FEED_FRESH : 0);
 }
 
 /* The CPUs are an extra here: the counters are worth having without them. */
@@ -237,7 +237,8 @@ static int set_view(struct request *req, const char *text)
 		if (!strcasecmp(text, names[req->view]))
 			return 0;
 	}
-	return cli_usage_error("--by takes 'program', 'user', 'cgroup' or 'recorder', not '%s'", text);
+	return cli_usage_error("--by takes 'program', 'user', 'cgroup' or 'recorder', not '%s'",
+			       text);
 }
 
 static int set_option(struct request *req, int option)

@@ -45,7 +45,8 @@ static int take_scope(int socket, const struct job_terms *terms, struct tv_scope
 	    (*scope->cgroup && *scope->cgroup != '/'))
 		return tv_fail(err, "tracevetd did not understand the request");
 	if (*scope->cgroup && !terms->may_name_cgroup)
-		return tv_fail(err, "tracevetd watches no cgroup for a user, since /proc has hidepid");
+		return tv_fail(err,
+			       "tracevetd watches no cgroup for a user, since /proc has hidepid");
 	scope->peer = socket;
 	return 0;
 }

@@ -132,9 +132,9 @@ static int add_counters(struct edition *edition, struct publisher *pub,
 			const struct tv_counters *programs)
 {
 	struct tv_counters set = { 0 };
-	int ret = tv_counters_copy(&set, programs, edition->err) ?:
+	int ret = tv_counters_copy(&set, programs, edition->err)   ?:
 			  add_view(edition, &set, TV_VIEW_PROGRAM) ?:
-				   add_metrics(edition, &set);
+								     add_metrics(edition, &set);
 
 	if (!ret) {
 		server_publish(&pub->server, &edition->docs[edition->count - 1]);

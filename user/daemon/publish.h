@@ -29,7 +29,8 @@ bool publisher_follow_host(struct publisher *pub, bool may_have_changed);
  * @set is by program. The other views are read from @feed, or for NULL left as they are. The server
  * gets the metrics even if the files cannot be written.
  */
-int publish(struct publisher *pub, const struct tv_counters *set, struct tv_feed *feed, struct tv_error *err);
+int publish(struct publisher *pub, const struct tv_counters *set, struct tv_feed *feed,
+	    struct tv_error *err);
 void publisher_close(struct publisher *pub);
 
 #endif

@@ -11,12 +11,12 @@
 #define MAX_CLEAN_LINES 10
 #define SEEN_SIZE 320
 
-#define CONTAINERS                                                                               \
-	"Only the command's own descendants are watched. A container that a daemon starts, as "  \
-	"with 'docker run', is not among them: name its cgroup, or a parent of that, with " \
+#define CONTAINERS                                                                              \
+	"Only the command's own descendants are watched. A container that a daemon starts, as " \
+	"with 'docker run', is not among them: name its cgroup, or a parent of that, with "     \
 	"--cgroup. If the job is not meant to record, give --allow-unwatched."
 
-#define WRONG_CGROUP \
+#define WRONG_CGROUP                                                                                   \
 	"Check the path against the last line of /proc/PID/cgroup for a process of the job. If it is " \
 	"not meant to record, give --allow-unwatched."
 

@@ -85,8 +85,9 @@ static int compare_rows(const void *left, const void *right)
 	if (!order)
 		order = strcmp(a->name, b->name);
 	tv_for_each_label(label) {
-		order = order ?: compare_labels(tv_row_label(a, label), tv_row_label(b, label),
-						label->traits & TV_IS_NUMBER);
+		order = order ?:
+				compare_labels(tv_row_label(a, label), tv_row_label(b, label),
+					       label->traits & TV_IS_NUMBER);
 	}
 	return order;
 }

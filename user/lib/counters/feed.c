@@ -5,7 +5,7 @@
 #include "lib/counters/relay.h"
 
 static const struct tv_producer *find_producer(enum tv_feed_flags kind, unsigned int flags,
- struct tv_error *err)
+					       struct tv_error *err)
 {
 	if (kind == TV_FEED_BPF)
 		return tv_plugin_load(TV_BPF_PLUGIN, TV_BPF_SYMBOL, err);

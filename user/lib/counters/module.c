@@ -84,7 +84,8 @@ static int watch_job(const struct tv_scope *scope, struct tv_error *err)
 		return -1;
 	fd = ioctl(device, TV_IOC_WATCH_SCOPE, scope);
 	if (fd < 0 && errno == ENOTTY)
-		tv_error_set(err, "the loaded module is older than this tracevet, so load it again");
+		tv_error_set(err,
+			     "the loaded module is older than this tracevet, so load it again");
 	else if (fd < 0)
 		tv_error_set(err, "the module cannot watch another job: %m");
 	close(device);
@@ -129,7 +130,8 @@ static void *module_open(unsigned int flags, const struct tv_scope *scope, struc
 	return NULL;
 }
 
-static int module_read(void *state, unsigned int flags, struct tv_counters *set, struct tv_error *err)
+static int module_read(void *state, unsigned int flags, struct tv_counters *set,
+		       struct tv_error *err)
 {
 	const struct module_feed *feed = state;
 

@@ -32,7 +32,8 @@ static int ask(struct relay *relay, const void *request, size_t size, int *fd)
 	if (got < 0 && errno == ECONNRESET)
 		got = tv_message_receive(relay->socket, reply, sizeof(*reply), fd);
 	if (got < 0 && errno == EAGAIN)
-		return tv_fail(reply, "tracevetd gave no answer in %d s: is it stopped?", TIMEOUT_S);
+		return tv_fail(reply, "tracevetd gave no answer in %d s: is it stopped?",
+			       TIMEOUT_S);
 	if (got != sizeof(*reply))
 		return tv_fail(reply, "tracevetd has stopped counting the job");
 	return *reply->text ? -1 : 0;

@@ -251,7 +251,8 @@ static void write_value(FILE *out, const char *key, const char *text)
 {
 	char quoted[TV_QUOTED_SIZE(TV_CGROUP_SIZE)];
 
-	static_assert(sizeof(((struct tv_source *)NULL)->reason) <= TV_CGROUP_SIZE, "it is the longest");
+	static_assert(sizeof(((struct tv_source *)NULL)->reason) <= TV_CGROUP_SIZE,
+		      "it is the longest");
 	fprintf(out, " %s=%s", key, tv_quote(quoted, text));
 }
 

@@ -112,7 +112,7 @@ void tv_job_judge(struct tv_job *job)
 		!job->needs_no_recorder && !job->recorders.count && !*judgement->gap.text;
 	if (job->lacks_recorder)
 		tv_judge_note(&judgement->gap, "no recorder was seen in it%s%s",
- *job->scope.cgroup ? " or in the cgroup " : "", job->scope.cgroup);
+			      *job->scope.cgroup ? " or in the cgroup " : "", job->scope.cgroup);
 }
 
 void tv_job_close(struct tv_job *job)

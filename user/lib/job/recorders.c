@@ -23,8 +23,7 @@ int tv_recorders_open(struct tv_recorders *recorders, const struct tv_feed *feed
 		      struct timespec began, struct tv_error *err)
 {
 	*recorders = (struct tv_recorders){ .events = epoll_create1(EPOLL_CLOEXEC) };
-	if (recorders->events >= 0 &&
-	    !wake_on(recorders, tv_feed_fd(feed), NULL)) {
+	if (recorders->events >= 0 && !wake_on(recorders, tv_feed_fd(feed), NULL)) {
 		recorders->feed = feed;
 		recorders->began = began;
 		return 0;

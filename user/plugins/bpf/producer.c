@@ -111,7 +111,8 @@ static void *producer_open(unsigned int flags, const struct tv_scope *scope, str
 	return bpf;
 }
 
-static int producer_read(void *state, unsigned int flags, struct tv_counters *set, struct tv_error *err)
+static int producer_read(void *state, unsigned int flags, struct tv_counters *set,
+			 struct tv_error *err)
 {
 	const libbpf_print_fn_t printer = silence_libbpf();
 	struct producer *bpf = state;
