@@ -43,7 +43,7 @@ rows() {
 	tracevet errors --from all --save >saved
 	equal "$(rows uid --by USER --from saved)" '[[33,4],[1000,1],["other",2]]'
 	run -0 tracevet errors --by recorder --from saved
-	contains "$(tr -s ' ' <<<"$output")" 'cpu 9 perf 33 /a 2 7 60 s ago 10 s ago 8K live'
+	contains "$(tr -s ' ' <<<"$output")" 'cpu 9 2 perf /a 33 7 60 s ago 10 s ago 8K live'
 }
 
 @test "a view that a snapshot lacks, or that metrics cannot bound, is refused by name" {
