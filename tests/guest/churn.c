@@ -14,7 +14,7 @@
 
 #define PARENT "/sys/fs/cgroup/churn"
 
-/* The ring has room for one such sample at most. Returns the records lost. */
+/* Samples with stacks fill a ring after few faults. Returns the records lost. */
 static int job(unsigned long number)
 {
 	struct perf_event_attr attr = fault_event(false);
@@ -28,7 +28,8 @@ static int job(unsigned long number)
 	fd = open_event(attr, -1);
 	map_pages(fd, 2, 0);
 	ioctl(fd, PERF_EVENT_IOC_ENABLE, 0);
-	fault(2);
+	while (!lost_by(&fd, 1))
+		fault(2);
 	ioctl(fd, PERF_EVENT_IOC_DISABLE, 0);
 	return (int)lost_by(&fd, 1);
 }
