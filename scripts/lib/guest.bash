@@ -5,7 +5,7 @@
 
 GUEST_PACKAGES=(busybox-static bash bats jq util-linux linux-perf libbpf-dev libzstd-dev
 	libmicrohttpd-dev)
-GUEST_PACKAGES_X86=(libipt-dev)
+GUEST_PACKAGES_X86=(libipt-dev trace-cmd bpftrace)
 GUEST_MODULES=(virtio_pci virtio_blk virtio_console squashfs)
 
 # Debian 12's QEMU 7.2 can keep a stale translation of code that one CPU patches while another runs
