@@ -188,13 +188,13 @@ static void count_all(void)
 	}
 }
 
-static void enter(void)
+static void enter(void) __acquires(RCU) __acquires(&lock)
 {
 	rcu_read_lock();
 	raw_spin_lock(&lock);
 }
 
-static void leave(void)
+static void leave(void) __releases(&lock) __releases(RCU)
 {
 	raw_spin_unlock(&lock);
 	rcu_read_unlock();
@@ -388,7 +388,8 @@ const char *tv_instances_init(void)
 	all_seen = kvcalloc((size_t)MAX_BUFFERS * nr_cpu_ids, sizeof(*all_seen), GFP_KERNEL);
 	readers = kvcalloc(tv_reader_limit(nr_cpu_ids), sizeof(*readers), GFP_KERNEL);
 	if (!all_seen || !readers) {
-		tv_instances_exit();
+		kvfree(readers);
+		kvfree(all_seen);
 		return "there was no memory to follow the buffers";
 	}
 	for_each_followed(each) each->seen = all_seen + (each - followed) * nr_cpu_ids;
