@@ -59,7 +59,7 @@ struct tracevet_terms {
 	bool allow_unwatched;
 };
 
-/* Codes. The domains are "perf", "open", "pt", "ipt", "itrace" and "cuda", in any letter case. */
+/* Codes. The domains, in any case: "perf", "ftrace", "open", "pt", "ipt", "itrace" and "cuda". */
 
 const char *tracevet_domain_name(size_t index);
 

@@ -23,6 +23,12 @@
 #define tv_ftrace_arg(fregs, n) regs_get_kernel_argument(ftrace_get_regs(fregs), n)
 #endif
 
+#ifdef CONFIG_PPC64
+#define tv_kprobe_arg(regs, n) ((regs)->gpr[3 + (n)])
+#else
+#define tv_kprobe_arg(regs, n) regs_get_kernel_argument(regs, n)
+#endif
+
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 13, 0)
 /* A macro, as some stable kernels have gained the function. */
 #define hrtimer_setup(timer, callback, clock, mode) \

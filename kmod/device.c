@@ -63,7 +63,7 @@ static ssize_t device_write(struct file *file, const char __user *buf, size_t le
 /* What a job's descriptor holds. */
 struct watch {
 	struct tv_job *job;
-	u64 opens_missed; /* by the whole host, before the job began */
+	u64 opens_missed, ftrace_missed; /* by the whole host, before the job began */
 };
 
 static struct watch *watch_of(const struct file *file)
@@ -73,11 +73,11 @@ static struct watch *watch_of(const struct file *file)
 	return seq->private;
 }
 
-static u64 opens_missed(void)
+static u64 host_missed(enum tv_source_id id)
 {
 	struct tv_source_state state;
 
-	tv_source_read(TV_SOURCE_OPEN, &state);
+	tv_source_read(id, &state);
 	return state.missed;
 }
 
@@ -87,7 +87,8 @@ static int job_show(struct seq_file *seq, void *unused)
 	const u64 missed[TV_NR_SOURCES] = {
 		[TV_SOURCE_LOST_RECORDS] = tv_job_missed(watch->job),
 		/* Whose calls those were is not known. */
-		[TV_SOURCE_OPEN] = opens_missed() - watch->opens_missed,
+		[TV_SOURCE_OPEN] = host_missed(TV_SOURCE_OPEN) - watch->opens_missed,
+		[TV_SOURCE_FTRACE] = host_missed(TV_SOURCE_FTRACE) - watch->ftrace_missed,
 	};
 
 	return tv_show_job(seq, tv_job_tally(watch->job), missed);
@@ -150,7 +151,8 @@ static struct file *open_job(void)
 
 	if (!watch)
 		return ERR_PTR(-ENOMEM);
-	watch->opens_missed = opens_missed();
+	watch->opens_missed = host_missed(TV_SOURCE_OPEN);
+	watch->ftrace_missed = host_missed(TV_SOURCE_FTRACE);
 	watch->job = tv_job_begin();
 	file = IS_ERR(watch->job) ? ERR_CAST(watch->job) : file_for(watch);
 	if (!IS_ERR(file))

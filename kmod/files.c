@@ -12,6 +12,7 @@
 #include "events.h"
 #include "files.h"
 #include "names.h"
+#include "overruns.h"
 #include "sources.h"
 
 static struct dentry *dir;
@@ -47,7 +48,8 @@ static void show_row(struct seq_file *seq, const struct tv_row *row)
 		   tv_counter_name(key->domain, key->code));
 	if (tv_code_is_public(key->domain, key->code))
 		seq_printf(seq, " code=%u", key->code);
-	show_label(seq, "pmu", &tv_pmu_names, key->pmu);
+	show_label(seq, key->domain == TV_DOMAIN_FTRACE ? "instance" : "pmu", &tv_pmu_names,
+		   key->pmu);
 	if (key->kind)
 		seq_printf(seq, " kind=%s", tv_kind_name(key->kind));
 	show_label(seq, "program", &tv_program_names, key->program);
@@ -87,6 +89,7 @@ static int show_counters(struct seq_file *seq, const struct tv_tally *tally, boo
 	struct tv_row *rows;
 
 	tv_events_harvest();
+	tv_overruns_harvest();
 	rows = tv_tally_read(tally, by_program, &nr_rows);
 	if (!rows)
 		return -ENOMEM;

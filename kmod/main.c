@@ -11,6 +11,7 @@
 #include "files.h"
 #include "hooks.h"
 #include "job.h"
+#include "overruns.h"
 
 static int __init tracevet_init(void)
 {
@@ -27,6 +28,7 @@ static int __init tracevet_init(void)
 	ret = tv_events_init();
 	if (ret)
 		goto exit_account;
+	tv_overruns_init(); /* the hooks adopt its readers with their events */
 	ret = tv_hooks_init();
 	if (ret)
 		goto exit_events;
@@ -44,6 +46,7 @@ exit_hooks:
 	tv_opens_exit();
 	tv_hooks_exit();
 exit_events:
+	tv_overruns_exit();
 	tv_events_exit();
 exit_account:
 	tv_account_exit();
@@ -58,6 +61,7 @@ static void __exit tracevet_exit(void)
 	tv_device_exit();
 	tv_opens_exit();
 	tv_hooks_exit();
+	tv_overruns_exit();
 	tv_jobs_exit();
 	tv_events_exit();
 	tv_account_exit();

@@ -38,10 +38,18 @@ enum tv_perf_counter {
 	TV_NR_PERF_COUNTERS
 };
 
+/* The codes of TV_DOMAIN_FTRACE. */
+enum tv_ftrace_counter {
+	TV_FTRACE_OVERRUN,
+	TV_FTRACE_DROPPED,
+	TV_FTRACE_READERS,
+};
+
 /* The kinds of recorder that need advice of their own. */
 enum tv_kind {
 	TV_KIND_PLAIN,
 	TV_KIND_BPF, /* a BPF program writes the records */
+	TV_KIND_UNREAD, /* nothing was reading the ftrace buffer, so this is no finding */
 };
 
 /* The one code of TV_DOMAIN_PT. */
@@ -101,7 +109,7 @@ static inline const char *tv_source_name(enum tv_source_id source)
 /* The label, which a plain recorder's rows do not have. */
 static inline const char *tv_kind_name(enum tv_kind kind)
 {
-	return kind == TV_KIND_BPF ? "bpf" : "";
+	return kind == TV_KIND_BPF ? "bpf" : kind == TV_KIND_UNREAD ? "unread" : "";
 }
 
 /* @domain is one of the table's. */
@@ -136,6 +144,8 @@ static inline bool tv_is_finding(enum tv_domain domain, u32 code)
 	if (domain == TV_DOMAIN_PERF && code == (number)) \
 		return is_finding;
 #include <tracevet/tables/perf.def>
+	if (domain == TV_DOMAIN_FTRACE && code == TV_FTRACE_READERS)
+		return false;
 	return !tv_domain_has(domain, TV_IS_NO_FINDING);
 }
 

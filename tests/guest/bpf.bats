@@ -59,7 +59,7 @@ crowd_is_missed() {
 	three_answers_agree
 	seen=$(<"$DIR.early")
 	has_total lost_records "${seen#*=}" program=early
-	equal "$(grep -c 'state=active.* missed=0$' "$DIR/sources")" 5
+	equal "$(grep -c 'state=active.* missed=0$' "$DIR/sources")" 6
 }
 
 @test "BPF: it agrees with the module on other kinds of recorder, and on time off" {

@@ -3,6 +3,7 @@
  * Prints the least CPU time, in nanoseconds, that each hooked path took in many tries. Under QEMU's
  * -icount shift=0 a nanosecond is an instruction.
  */
+#include <fcntl.h>
 #include <sys/ioctl.h>
 #include <time.h>
 
@@ -92,10 +93,29 @@ static void time_aux_records(void)
 	printf("aux_record=%llu\n", least);
 }
 
+static void time_ftrace(void)
+{
+	u64 written = 0, closed = 0;
+
+	for (int i = 0; i < TRIES; i++) {
+		const int fd = open("/sys/kernel/tracing/trace_marker", O_WRONLY);
+		u64 start = now();
+
+		if (write(fd, "x", 1) != 1)
+			err(2, "trace_marker");
+		keep_least(&written, start);
+		start = now();
+		close(fd);
+		keep_least(&closed, start);
+	}
+	printf("ftrace_event=%llu\nfile_close=%llu\n", written, closed);
+}
+
 int main(void)
 {
 	time_samples();
 	time_event_life();
 	time_aux_records();
+	time_ftrace();
 	return 0;
 }

@@ -27,7 +27,7 @@ counted() {
 }
 
 @test "every source is active and has missed nothing" {
-	equal "$(grep -c 'state=active.* missed=0$' "$DEBUGFS/sources")" 6
+	equal "$(grep -c 'state=active.* missed=0$' "$DEBUGFS/sources")" 7
 }
 
 @test "lost records equal PERF_FORMAT_LOST: plain, inherited and redirected events" {

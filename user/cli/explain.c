@@ -158,6 +158,7 @@ const struct command cmd_explain = {
 		"\n"
 		"Domains:\n"
 		"  perf       the kernel's loss counters, such as aux_truncated\n"
+		"  ftrace     what ftrace's buffers lose, such as overrun\n"
 		"  open       errors of perf_event_open(), such as EBUSY\n"
 		"  pt         Intel PT's overflow packet, ovf\n"
 		"  ipt        libipt's errors, negative or not\n"

@@ -251,6 +251,8 @@ int tv_counters_check_loss_watched(const struct tv_counters *set, struct tv_erro
 
 bool tv_row_is_finding(const struct tv_counter *row)
 {
+	if (!strcmp(row->kind, tv_kind_name(TV_KIND_UNREAD)))
+		return false;
 	return row->count && tv_meaning_of(row->domain, row->code, row->pmu).effect != TV_HARMLESS;
 }
 

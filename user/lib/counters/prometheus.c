@@ -189,6 +189,8 @@ static bool is_measure(enum tv_domain domain, u32 code)
 /* Failed opens are no finding either, but they are errors, and their domain sets them apart. */
 static bool is_harmless(const struct tv_counter *row)
 {
+	if (row->domain == TV_DOMAIN_FTRACE)
+		return !tv_row_is_finding(row);
 	return row->domain == TV_DOMAIN_PERF &&
 	       tv_meaning_of(row->domain, row->code, row->pmu).effect == TV_HARMLESS;
 }

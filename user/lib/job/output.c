@@ -85,8 +85,16 @@ static int take_descriptor(struct tv_outputs *outputs, pid_t pid, int dir, const
 	return 0;
 }
 
+static bool records_through(const char *target)
+{
+	const char *const name = strrchr(target, '/') ?: "";
+
+	return !strcmp(target, PERF_EVENT) || !strcmp(name, "/trace_pipe") ||
+	       !strcmp(name, "/trace_pipe_raw");
+}
+
 /*
- * Returns an errno: ESRCH if the process has no perf event, at the end. perf closes its recording
+ * Returns an errno: ESRCH if the process has no event or pipe, at the end. perf closes its recording
  * before its events, so otherwise the list was made in time. @outputs may be NULL.
  */
 static int list_descriptors(struct tv_outputs *outputs, pid_t pid)
@@ -105,7 +113,7 @@ static int list_descriptors(struct tv_outputs *outputs, pid_t pid)
 		read_link(dirfd(dir), entry->d_name, path);
 		if (errno == EACCES)
 			error = errno;
-		else if (!strcmp(path, PERF_EVENT))
+		else if (records_through(path))
 			snprintf(event, sizeof(event), "%s", entry->d_name);
 		else if (outputs && *path == '/')
 			error = take_descriptor(outputs, pid, dirfd(dir), entry->d_name, path) ?:
@@ -113,7 +121,7 @@ static int list_descriptors(struct tv_outputs *outputs, pid_t pid)
 	}
 	read_link(dirfd(dir), event, path);
 	closedir(dir);
-	return error ?: strcmp(path, PERF_EVENT) != 0 ? ESRCH : 0;
+	return error ?: records_through(path) ? 0 : ESRCH;
 }
 
 bool tv_is_recording(pid_t pid)

@@ -112,6 +112,22 @@ static bool is_needed(const struct tv_source *source, const struct tv_tolerance 
 	return true;
 }
 
+/* What does not use ftrace passes whether or not that is watched. */
+static bool is_needed_by_reader(const struct tv_source *source, const struct tv_counters *set,
+				const struct tv_tolerance *tolerance)
+{
+	const u32 kinds = 1U << TV_CAUSE_FTRACE_OVERRUN | 1U << TV_CAUSE_FTRACE_DROPPED;
+
+	if (strcasecmp(source->name, tv_source_name(TV_SOURCE_FTRACE)) != 0 ||
+	    (tolerance->ignored_kinds & kinds) == kinds)
+		return false;
+	tv_for_each_row(row, set) {
+		if (row->domain == TV_DOMAIN_FTRACE && row->code == TV_FTRACE_READERS)
+			return true;
+	}
+	return false;
+}
+
 static void judge_sources(struct tv_judgement *judgement, const struct tv_counters *set)
 {
 	char text[TV_SHORTFALL_SIZE];
@@ -119,7 +135,9 @@ static void judge_sources(struct tv_judgement *judgement, const struct tv_counte
 	for (size_t i = 0; i < set->nr_sources; i++) {
 		const struct tv_source *source = &set->sources[i];
 
-		if (tv_source_shortfall(source, text) && is_needed(source, &judgement->tolerance))
+		if (tv_source_shortfall(source, text) &&
+		    (is_needed(source, &judgement->tolerance) ||
+		     is_needed_by_reader(source, set, &judgement->tolerance)))
 			tv_judge_note(&judgement->gap, "%s was not %swatched: %s", source->name,
 				      source->active ? "fully " : "", text);
 	}

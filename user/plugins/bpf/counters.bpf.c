@@ -22,6 +22,7 @@
 #include <tracevet/device.h>
 
 #include "plugins/bpf/events.bpf.h"
+#include "plugins/bpf/overruns.bpf.h"
 
 char LICENSE[] SEC("license") = "Dual MIT/GPL";
 
@@ -48,6 +49,7 @@ int harvest(void *ctx)
 	/* The walk visits every bucket, full or not. */
 	if (nr_rings)
 		bpf_for_each_map_elem(&rings, harvest_ring, NULL, 0);
+	harvest_ftrace();
 	harvest_ns = bpf_ktime_get_boot_ns();
 	return 0;
 }
@@ -162,6 +164,14 @@ static __always_inline int on_lost_samples(const u64 *args)
 	return 0;
 }
 
+/* nonseekable_open(inode, file) */
+static __always_inline int on_file_open(const u64 *args)
+{
+	if (open_reader((void *)args[1]) && job_only)
+		tell_of_recorder(false);
+	return 0;
+}
+
 /* Events can come and go unseen from now until the switch is back on. */
 static void note_switch(enum hook_switch which, char first_written)
 {
@@ -221,6 +231,10 @@ static int on_open_return(long ret)
 	}
 
 #include <tracevet/tables/hooks.def>
+TV_HOOK(file_close, "locks_remove_file")
+TV_HOOK(file_open, "nonseekable_open")
+TV_HOOK(clear, "synchronize_rcu")
+TV_HOOK(rmdir, "tracefs_syscall_rmdir")
 TV_HOOK(ftrace_switch, "proc_dointvec")
 TV_HOOK(kprobes_switch, "write_enabled_file_bool")
 
@@ -255,6 +269,7 @@ static int remember_file(struct file *file, struct task_struct *holder)
 	struct perf_buffer *rb;
 	struct ring ring = {};
 
+	adopt_reader(file, holder);
 	if (!holder || BPF_CORE_READ(dentry, d_sb, s_magic) != ANON_INODE_FS_MAGIC)
 		return 0;
 	bpf_probe_read_kernel_str(name, sizeof(name), BPF_CORE_READ(dentry, d_name.name));

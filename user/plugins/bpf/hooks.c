@@ -8,6 +8,7 @@
 
 #include "plugins/bpf/hooks.h"
 #include "plugins/bpf/orphan.h"
+#include "plugins/bpf/overruns.h"
 #include "plugins/bpf/switches.h"
 
 #define KERNEL_BTF "/sys/kernel/btf/vmlinux"
@@ -28,6 +29,10 @@ static const struct hook hooks[] = {
 #define TV_HOOK(name, function, ...) { #name, __VA_ARGS__ },
 #include <tracevet/tables/hooks.def>
 #undef TV_HOOK
+	{ "file_close", TV_SOURCE_FTRACE, false },
+	{ "file_open", TV_SOURCE_FTRACE, false },
+	{ "clear", TV_SOURCE_FTRACE, false },
+	{ "rmdir", TV_SOURCE_FTRACE, false },
 #ifdef __x86_64__
 	{ "open32", TV_SOURCE_OPEN, true },
 #endif
@@ -75,6 +80,7 @@ static int load(struct producer *bpf, bool with_fentry)
 	skel->rodata->event_limit = tv_event_limit(libbpf_num_possible_cpus());
 	bpf_map__set_max_entries(skel->maps.rings, tv_event_room(skel->rodata->event_limit));
 	bpf_map__set_max_entries(skel->maps.recorders, job_only ? RECORDERS_SIZE : getpagesize());
+	overruns_prepare(skel);
 	bpf_program__set_autoload(skel->progs.find_open_events, !job_only);
 	bpf_program__set_autoload(skel->progs.find_mapped_events, !job_only);
 	for (const struct hook *hook = hooks; hook < hooks + ARRAY_SIZE(hooks); hook++) {
@@ -228,6 +234,7 @@ int hooks_attach(struct producer *bpf, struct tv_error *err)
 	for (enum tv_source_id id = 0; id < TV_SOURCE_OPEN; id++)
 		attach_all_of(bpf, id);
 	try_free_hook(bpf, following);
+	overruns_start(bpf->skel, &bpf->blank.sources[TV_SOURCE_FTRACE]);
 	attach_all_of(bpf, TV_SOURCE_OPEN);
 	if (uses_any_kprobe(bpf))
 		attach_all_of(bpf, GUARD(SWITCH_KPROBES));
@@ -291,10 +298,11 @@ int hooks_harvest(const struct producer *bpf, struct tv_error *err)
 	return run(bpf->skel->progs.harvest, 0, err);
 }
 
-/* A missed call of the hook that ends a stop only makes that stop look longer. */
+/* A missed call of a hook that ends a stop, or a reader, only makes that look longer. */
 static bool can_hide_counts(const struct hook *hook)
 {
-	return !hook->optional || hook->source == TV_SOURCE_OPEN;
+	return (!hook->optional && strcmp(hook->stubs, "file_close") != 0) ||
+	       hook->source == TV_SOURCE_OPEN;
 }
 
 static int read_hook(const struct producer *bpf, size_t i, struct tv_source *source,

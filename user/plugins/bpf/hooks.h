@@ -7,7 +7,7 @@
 #include "plugins/bpf/rows.h"
 #include "user/plugins/bpf/counters.skel.h"
 
-#define MAX_HOOKS 12
+#define MAX_HOOKS 20
 
 enum method {
 	FENTRY,

@@ -136,6 +136,8 @@ static int read_rows(const struct producer *bpf, struct tv_counters *set, struct
 		snprintf(row->kind, sizeof(row->kind), "%s", tv_kind_name(from->key.kind));
 		if (row->domain == TV_DOMAIN_PERF)
 			snprintf(row->pmu, sizeof(row->pmu), "%s", tv_pmu_label(from->key.pmu));
+		if (row->domain == TV_DOMAIN_FTRACE)
+			snprintf(row->instance, sizeof(row->instance), "%s", from->key.pmu);
 		if (bpf->flags & TV_FEED_PROGRAMS)
 			snprintf(row->program, sizeof(row->program), "%s",
 				 *from->key.program ? from->key.program : TV_OTHER);

@@ -37,6 +37,9 @@ PROGRAMS += $O/tracevet-bpf.so
 
 $O/user/plugins/bpf/hooks.o $O/user/plugins/bpf/producer.o: $O/user/plugins/bpf/counters.skel.h
 
+$O/user/plugins/bpf/overruns.o: $O/user/plugins/bpf/counters.skel.h
+
+$O/tracevet-bpf.so: $O/user/plugins/bpf/overruns.o
 $O/tracevet-bpf.so: LDLIBS := -lbpf
 $O/tracevet-bpf.so: $O/user/plugins/bpf/producer.o $O/user/plugins/bpf/hooks.o $O/user/plugins/bpf/orphan.o $(LIB)
 	$(call link,-shared)

@@ -9,7 +9,6 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/mount.h>
 #include <sys/param.h>
 #include <sys/pidfd.h>
 #include <sys/prctl.h>
@@ -17,26 +16,13 @@
 #include <unistd.h>
 
 #include "plugins/cuda/group.h"
+#include "plugins/tracefs.h"
 
 static int tracefs = -1, commands = -1, janitor = -1;
 
 /* A group's name is this, which names the pid namespace, and its owner's pid. */
 static char prefix[32];
 static pid_t owner;
-
-/* A mount that is attached nowhere, so it makes no difference whether the host has one. */
-static int mount_tracefs(void)
-{
-	const int context = fsopen("tracefs", FSOPEN_CLOEXEC);
-	int mounted = -1;
-
-	if (context < 0)
-		return -1;
-	if (!fsconfig(context, FSCONFIG_CMD_CREATE, NULL, NULL, 0))
-		mounted = fsmount(context, FSMOUNT_CLOEXEC, 0);
-	close(context);
-	return mounted;
-}
 
 static FILE *open_file(const char *path)
 {
