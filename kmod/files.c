@@ -10,6 +10,7 @@
 #include "cpus.h"
 #include "events.h"
 #include "files.h"
+#include "overruns.h"
 #include "rows.h"
 #include "sources.h"
 
@@ -30,12 +31,18 @@ static void show_header(struct seq_file *seq, const char *file)
 	seq_printf(seq, " perf_counters=%d\n", TV_NR_PERF_COUNTERS);
 }
 
+void tv_harvest(void)
+{
+	tv_events_harvest();
+	tv_overruns_harvest();
+}
+
 /* Of the host, or of a job's @tally. */
 static int show_counters(struct seq_file *seq, enum tv_view view, const struct tv_tally *tally)
 {
 	int nr_rows;
 
-	tv_events_harvest();
+	tv_harvest();
 	show_header(seq, tv_view_file(view));
 	nr_rows = tally ? tv_show_job_rows(seq, tally) : tv_show_host_rows(seq, view);
 	if (nr_rows < 0)

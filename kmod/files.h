@@ -15,6 +15,9 @@ void tv_files_create(struct device *owner);
 /* Waits for readers. It must come before @owner goes. */
 void tv_files_remove(void);
 
+/* Brings all counts up to date. May sleep. */
+void tv_harvest(void);
+
 /* An errors file of @tally, then the sources file with what each source has @missed of the job. */
 int tv_show_job(struct seq_file *seq, const struct tv_tally *tally, const u64 *missed);
 

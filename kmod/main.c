@@ -11,6 +11,7 @@
 #include "hooks.h"
 #include "job.h"
 #include "names.h"
+#include "overruns.h"
 #include "totals.h"
 
 static int __init tracevet_init(void)
@@ -29,6 +30,7 @@ static int __init tracevet_init(void)
 	ret = tv_events_init();
 	if (ret)
 		goto exit_totals;
+	tv_overruns_init(); /* the hooks adopt its readers with their events */
 	ret = tv_hooks_init();
 	if (ret)
 		goto exit_events;
@@ -46,6 +48,7 @@ exit_hooks:
 	tv_opens_exit();
 	tv_hooks_exit();
 exit_events:
+	tv_overruns_exit();
 	tv_events_exit();
 exit_totals:
 	tv_totals_exit();
@@ -60,6 +63,7 @@ static void __exit tracevet_exit(void)
 	tv_device_exit();
 	tv_opens_exit();
 	tv_hooks_exit();
+	tv_overruns_exit();
 	tv_jobs_exit();
 	tv_events_exit();
 	tv_totals_exit();

@@ -37,6 +37,9 @@ PROGRAMS += $O/tracevet-bpf.so
 
 $(call objects,user/plugins/bpf/hooks.c user/plugins/bpf/ledger.c user/plugins/bpf/producer.c): $O/user/plugins/bpf/counters.skel.h
 
+$O/user/plugins/bpf/overruns.o: $O/user/plugins/bpf/counters.skel.h
+
+$O/tracevet-bpf.so: $O/user/plugins/bpf/overruns.o
 $O/tracevet-bpf.so: LDLIBS := -lbpf
 $O/tracevet-bpf.so: $(addprefix $O/user/plugins/bpf/,producer.o hooks.o ledger.o orphan.o) $(LIB)
 	$(call link,-shared)
