@@ -38,7 +38,7 @@ static struct ftrace_ops *hooks[NR_HELPERS];
 static struct kretprobe probes[NR_HELPERS];
 static bool is_diverted, is_probed, needs_kretprobes;
 static int failure; /* of the last start */
-static u64 missed_earlier; /* by kretprobes that have been taken off */
+static u64 missed_earlier; /* by kretprobes that have been taken off, or were found silent */
 
 /* Bad flags fail a call too, and before it asks for room. Output has a result of its own for that. */
 static bool is_drop(enum helper_id id, u64 third_arg, u64 result)
@@ -247,6 +247,8 @@ void tv_reserves_read(struct tv_source_state *state)
 	state->method = "kretprobe";
 	/* Whatever silences the kretprobe on perf_event_open() silences these. */
 	tv_source_read(TV_SOURCE_OPEN, &canary);
-	if (canary.reason[0])
-		strscpy(state->reason, canary.reason, sizeof(state->reason));
+	if (!canary.reason[0])
+		return;
+	strscpy(state->reason, canary.reason, sizeof(state->reason));
+	missed_earlier++;
 }

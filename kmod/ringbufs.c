@@ -34,7 +34,8 @@ struct entry {
 	struct tv_account account; /* holds a reference to its job */
 	atomic64_t drops; /* that are not counted yet */
 	struct callback_head on_return; /* of its maker from the system call */
-	struct tv_job *waiting; /* a reference while that is to come, and the slot is not to be used */
+	struct tv_job
+		*waiting; /* a reference while that is to come, and the slot is not to be used */
 };
 
 static bool whole_host;
@@ -180,7 +181,11 @@ static void harvest_soon(void)
 /* The maker of a ring buffer that this walk misses has yet to take the lock and start the probe. */
 static void harvest_regularly(struct work_struct *work)
 {
+	struct tv_source_state probe = {};
+
 	mutex_lock(&probe_lock);
+	/* A probe that is found silent now shows a miss at every later reading. */
+	tv_reserves_read(&probe);
 	if (harvest_all() || whole_host)
 		harvest_soon();
 	else
@@ -327,7 +332,8 @@ void tv_ringbufs_adopt(const struct file *file, const struct task_struct *holder
 	const struct bpf_map *map = file->private_data;
 	struct tv_account account = {};
 
-	if (!whole_host || !hooks[0].ops || file_inode(file)->i_sb->s_magic != ANON_INODE_FS_MAGIC ||
+	if (!whole_host || !hooks[0].ops ||
+	    file_inode(file)->i_sb->s_magic != ANON_INODE_FS_MAGIC ||
 	    strcmp((const char *)file->f_path.dentry->d_name.name, "bpf-map") != 0 ||
 	    map->map_type != BPF_MAP_TYPE_RINGBUF)
 		return;
@@ -397,8 +403,8 @@ static bool attach_hooks(void)
 		struct ftrace_ops *ops = tv_ftrace_attach(hook->function, hook->call);
 
 		if (IS_ERR(ops)) {
-			tv_source_fail(TV_SOURCE_RINGBUF, "hooking %s() failed: %pe", hook->function,
-				       ops);
+			tv_source_fail(TV_SOURCE_RINGBUF, "hooking %s() failed: %pe",
+				       hook->function, ops);
 			detach_hooks();
 			return false;
 		}
