@@ -26,7 +26,7 @@
 #include "reserves.h"
 #include "ringbufs.h"
 
-#define BITS const_ilog2(2 * TV_MAX_RINGBUFS)
+#define BITS 12 /* twice TV_MAX_RINGBUFS */
 #define WINDOW 32
 #define HARVEST_PERIOD HZ
 
@@ -46,6 +46,7 @@ static DEFINE_RAW_SPINLOCK(table_lock); /* for changes, and for reading a map fr
 static const struct bpf_map **slots;
 static struct entry *entries;
 static unsigned int nr_followed;
+static u8 nr_of_hash[BIT(BITS)]; /* spares most maps that are not followed a search */
 
 static DEFINE_MUTEX(probe_lock);
 
@@ -57,18 +58,35 @@ static unsigned int slot_at(const struct bpf_map *map, unsigned int i)
 	return (hash_ptr(map, BITS) + i) & (BIT(BITS) - 1);
 }
 
+static void add_followed(const struct bpf_map *map, int change)
+{
+	u8 *of_hash = &nr_of_hash[slot_at(map, 0)];
+
+	WRITE_ONCE(*of_hash, *of_hash + change);
+	WRITE_ONCE(nr_followed, nr_followed + change);
+}
+
+/* Returns -1 if @map is not followed. */
+static int slot_of(const struct bpf_map *map)
+{
+	if (!READ_ONCE(nr_of_hash[slot_at(map, 0)]))
+		return -1;
+	for (unsigned int i = 0; i < WINDOW; i++) {
+		if (READ_ONCE(slots[slot_at(map, i)]) == map)
+			return slot_at(map, i);
+	}
+	return -1;
+}
+
 static struct entry *entry_of(const struct bpf_map *map)
 {
-	for (unsigned int i = 0; i < WINDOW; i++) {
-		const unsigned int slot = slot_at(map, i);
+	const int slot = slot_of(map);
 
-		if (READ_ONCE(slots[slot]) != map)
-			continue;
-		/* Pairs with remember(). */
-		smp_rmb();
-		return &entries[slot];
-	}
-	return NULL;
+	if (slot < 0)
+		return NULL;
+	/* Pairs with remember(). */
+	smp_rmb();
+	return &entries[slot];
 }
 
 /* A name is kept only once its map has dropped something. */
@@ -81,7 +99,7 @@ static void count(struct tv_account *account, const struct bpf_map *map, u64 dro
 
 bool tv_ringbuf_is_watched(const struct bpf_map *map)
 {
-	return whole_host || entry_of(map);
+	return whole_host || slot_of(map) >= 0;
 }
 
 /* A map has no entry if the table was full, or if only a pin or a program held it at the load. */
@@ -112,8 +130,8 @@ static void harvest(struct entry *entry)
 static void forget(struct entry *entry)
 {
 	tv_job_put(entry->account.job);
+	add_followed(slots[entry - entries], -1);
 	WRITE_ONCE(slots[entry - entries], NULL);
-	WRITE_ONCE(nr_followed, nr_followed - 1);
 }
 
 /* Needs table_lock and rcu_read_lock(). Returns NULL if there is no room. */
@@ -129,7 +147,7 @@ static struct entry *remember(const struct bpf_map *map, const struct tv_account
 		entry->account.job = tv_job_get(account->job);
 		/* Pairs with entry_of(). */
 		smp_store_release(&slots[slot], map);
-		WRITE_ONCE(nr_followed, nr_followed + 1);
+		add_followed(map, 1);
 		return entry;
 	}
 	return NULL;
@@ -264,7 +282,7 @@ static void on_map_open(struct ftrace_regs *fregs)
 	rcu_read_lock();
 	account_for(&account, map, current);
 	raw_spin_lock(&table_lock);
-	if ((account.job || whole_host) && !entry_of(map))
+	if ((account.job || whole_host) && slot_of(map) < 0)
 		entry = remember(map, &account);
 	if (entry)
 		start_probe_on_return(entry);
@@ -341,7 +359,7 @@ void tv_ringbufs_adopt(const struct file *file, const struct task_struct *holder
 	tv_account_set_task(&account, holder);
 	account.job = NULL; /* holding is not making */
 	raw_spin_lock(&table_lock);
-	if (!entry_of(map))
+	if (slot_of(map) < 0)
 		remember(map, &account);
 	raw_spin_unlock(&table_lock);
 	rcu_read_unlock();
