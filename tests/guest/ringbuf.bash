@@ -2,15 +2,15 @@
 # For the tests of BPF ring buffers, which run tests/ringbuf/drop.c.
 # shellcheck disable=SC2154 # bats sets $output
 
-# drops [FILE]: the drops in a JSON result, as `drop` prints its own.
+# drops FILE: the drops in a JSON result, as `drop` prints its own.
 drops() {
 	jq -r '[.counters[] | select(.domain == "bpf" and .count > 0) | "\(.map)=\(.count)"]
-		| join(" ")' "${1:-$RESULT}"
+		| join(" ")' "$1"
 }
 
 # counts_exactly: the job failed for the drops that it printed, and there were some.
 counts_exactly() {
-	equal "$status:$(drops)" "1:$output"
+	equal "$status:$(drops "$RESULT")" "1:$output"
 }
 
 # Linux 7.3 builds the helpers without ftrace sites.

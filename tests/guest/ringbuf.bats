@@ -40,7 +40,7 @@ teardown_file() {
 @test "ringbuf: a job that keeps up passes, beside another's drops" {
 	start_outsider
 	watch drop -r tracepoint misuse
-	equal "$status:$(jq .recorders "$RESULT"):$(drops)" 0:1:
+	equal "$status:$(jq .recorders "$RESULT"):$(drops "$RESULT")" 0:1:
 	stop_outsider
 	lacks "$(<outsider)" =0
 }
@@ -50,9 +50,9 @@ teardown_file() {
 	run -0 drop -b 'insmod /root/tracevet.ko ringbufs=1 && cat /sys/kernel/debug/tracevet/errors >zero' \
 		$(exact_programs)
 	contains "$(<zero)" 'domain=bpf name=ringbuf_drops count=0'
-	tracevet errors --json --by program >errors
-	equal "$(drops errors)" "$output"
-	equal "$(jq -c '[.counters[] | select(.map).program] | unique' errors)" '["drop"]'
+	tracevet errors --json --by program >counts
+	equal "$(drops counts)" "$output"
+	equal "$(jq -c '[.counters[] | select(.map).program] | unique' counts)" '["drop"]'
 }
 
 @test "ringbuf: without the module BPF is exact, or says that it cannot tell" {

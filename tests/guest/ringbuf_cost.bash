@@ -6,14 +6,13 @@ set -eu
 . guest/guest.bash
 
 SUCCEEDS=(drop -t -n 200 -s 1048576 tracepoint)
-# Once it is full, the quickest call is one that drops.
 FAILS=(drop -t -n 200 tracepoint)
 
 in_job() {
 	tracevet run --allow-unwatched --ignore ringbuf_drops --output /dev/null "$@"
 }
 
-# beside COMMAND...: measures a ring buffer outside a job, while that job's COMMAND is in `sh wait`.
+# beside COMMAND...: measures a ring buffer outside a job, while that job's COMMAND is in `sh pause`.
 beside() {
 	in_job "$@" >/dev/null &
 	read -r <ready
@@ -23,14 +22,14 @@ beside() {
 }
 
 measure() {
-	echo "$1,_job_with_no_ring_buffer $succeeds $(beside sh wait)"
-	echo "$1,_beside_one_that_is_watched $succeeds $(beside drop -r -b 'sh wait' tracepoint)"
+	echo "$1,_job_with_no_ring_buffer $succeeds $(beside sh pause)"
+	echo "$1,_beside_one_that_is_watched $succeeds $(beside drop -r -b 'sh pause' tracepoint)"
 	echo "$1,_watched $succeeds $(in_job "${SUCCEEDS[@]}")"
 	echo "$1,_watched_and_full $fails $(in_job "${FAILS[@]}")"
 }
 
 mkfifo ready go
-echo 'echo >ready; read go <go' >wait
+echo 'echo >ready; read go <go' >pause
 succeeds=$("${SUCCEEDS[@]}")
 fails=$("${FAILS[@]}")
 load_module

@@ -13,7 +13,7 @@
  *   -p PATH     pin a ring buffer there, or use the one that is there
  *   -m MAPS     first make that many more ring buffers, and keep them
  *   -c MAPS     first make and close that many
- *   -t          print the least nanoseconds that a call took, and nothing else
+ *   -t          print the least nanoseconds that a call took in the second half, and nothing else
  */
 #include <err.h>
 #include <linux/perf_event.h>
@@ -140,14 +140,15 @@ static u64 now(void)
 	return ts.tv_sec * 1000000000ULL + ts.tv_nsec;
 }
 
-static void make_call(void)
+static void make_call(bool is_timed)
 {
 	const u64 start = now();
 	u64 took;
 
 	getppid();
 	took = now() - start;
-	least_ns = took < least_ns ? took : least_ns;
+	if (is_timed && took < least_ns)
+		least_ns = took;
 }
 
 static void run_program(struct drop_bpf *skel, const char *name, struct ring_buffer *reader)
@@ -167,7 +168,7 @@ static void run_program(struct drop_bpf *skel, const char *name, struct ring_buf
 		if (interrupts)
 			usleep(10000);
 		else
-			make_call();
+			make_call(skel->bss->calls > options.calls / 2);
 		if (options.reads)
 			ring_buffer__consume(reader);
 	}
