@@ -13,6 +13,7 @@
 #include <linux/sched/task.h>
 
 #include "events.h"
+#include "ringbufs.h"
 
 struct walk {
 	struct task_struct *task;
@@ -24,6 +25,7 @@ static void adopt_file(struct walk *walk, const struct file *file, struct vm_are
 {
 	struct perf_event *event = file->private_data;
 
+	tv_ringbufs_adopt(file, walk->task);
 	/* perf_fops is private, but only the kernel names anonymous inodes. */
 	if (file_inode(file)->i_sb->s_magic != ANON_INODE_FS_MAGIC ||
 	    strcmp((const char *)file->f_path.dentry->d_name.name, "[perf_event]") != 0)

@@ -90,7 +90,7 @@ static int job_show(struct seq_file *seq, void *unused)
 		[TV_SOURCE_OPEN] = opens_missed() - watch->opens_missed,
 	};
 
-	return tv_show_job(seq, tv_job_tally(watch->job), missed);
+	return tv_show_job(seq, tv_job_tally(watch->job), missed, tv_job_ringbufs(watch->job));
 }
 
 static __poll_t job_poll(struct file *file, poll_table *wait)

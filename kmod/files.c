@@ -12,6 +12,7 @@
 #include "events.h"
 #include "files.h"
 #include "names.h"
+#include "ringbufs.h"
 #include "sources.h"
 
 static struct dentry *dir;
@@ -47,7 +48,7 @@ static void show_row(struct seq_file *seq, const struct tv_row *row)
 		   tv_counter_name(key->domain, key->code));
 	if (tv_code_is_public(key->domain, key->code))
 		seq_printf(seq, " code=%u", key->code);
-	show_label(seq, "pmu", &tv_pmu_names, key->pmu);
+	show_label(seq, key->domain == TV_DOMAIN_BPF ? "map" : "pmu", &tv_pmu_names, key->pmu);
 	if (key->kind)
 		seq_printf(seq, " kind=%s", tv_kind_name(key->kind));
 	show_label(seq, "program", &tv_program_names, key->program);
@@ -80,13 +81,32 @@ static unsigned int show_zeros(struct seq_file *seq, const struct tv_row *rows,
 	return shown;
 }
 
-static int show_counters(struct seq_file *seq, const struct tv_tally *tally, bool by_program)
+/* The same for the drops of ring buffers. */
+static bool show_no_drops(struct seq_file *seq, const struct tv_row *rows, unsigned int nr_rows,
+			  const struct tv_ringbuf_use *use)
+{
+	struct tv_source_state source;
+
+	for (unsigned int i = 0; i < nr_rows; i++) {
+		if (rows[i].key.domain == TV_DOMAIN_BPF)
+			return false;
+	}
+	tv_source_read(TV_SOURCE_RINGBUF, &source);
+	tv_ringbufs_view(&source, use);
+	if (!source.reason[0])
+		show_row(seq, &(struct tv_row){ .key.domain = TV_DOMAIN_BPF });
+	return !source.reason[0];
+}
+
+static int show_counters(struct seq_file *seq, const struct tv_tally *tally, bool by_program,
+			 const struct tv_ringbuf_use *use)
 {
 	const char *file = by_program ? "programs" : "errors";
 	unsigned int nr_rows, nr_zeros = 0;
 	struct tv_row *rows;
 
 	tv_events_harvest();
+	tv_ringbufs_harvest();
 	rows = tv_tally_read(tally, by_program, &nr_rows);
 	if (!rows)
 		return -ENOMEM;
@@ -95,6 +115,8 @@ static int show_counters(struct seq_file *seq, const struct tv_tally *tally, boo
 		nr_zeros = show_zeros(seq, rows, nr_rows);
 	for (unsigned int i = 0; i < nr_rows; i++)
 		show_row(seq, &rows[i]);
+	if (!by_program)
+		nr_zeros += show_no_drops(seq, rows, nr_rows, use);
 	seq_printf(seq, TV_TRAILER_FMT, file, nr_zeros + nr_rows);
 	kvfree(rows);
 	return 0;
@@ -102,16 +124,17 @@ static int show_counters(struct seq_file *seq, const struct tv_tally *tally, boo
 
 static int errors_show(struct seq_file *seq, void *unused)
 {
-	return show_counters(seq, &tv_totals, false);
+	return show_counters(seq, &tv_totals, false, NULL);
 }
 
 static int programs_show(struct seq_file *seq, void *unused)
 {
-	return show_counters(seq, &tv_totals, true);
+	return show_counters(seq, &tv_totals, true, NULL);
 }
 
 /* A job has misses of its own, and the events that the host cannot follow are not its concern. */
-static int show_sources(struct seq_file *seq, const u64 *job_missed)
+static int show_sources(struct seq_file *seq, const u64 *job_missed,
+			const struct tv_ringbuf_use *use)
 {
 	const int unfollowed = job_missed ? 0 : tv_events_catch_up();
 	char quoted[TV_QUOTED_SIZE(TV_REASON_SIZE)];
@@ -122,9 +145,15 @@ static int show_sources(struct seq_file *seq, const u64 *job_missed)
 	show_header(seq, "sources");
 	for (enum tv_source_id id = 0; id < TV_NR_SOURCES; id++) {
 		tv_source_read(id, &source);
+		if (job_missed)
+			source.missed = job_missed[id];
+		if (id == TV_SOURCE_RINGBUF)
+			tv_ringbufs_view(&source, use);
 		seq_printf(seq, "source=%s state=%s method=%s hook=%s missed=%llu",
 			   tv_source_name(id), source.reason[0] ? "unavailable" : "active",
-			   source.method, source.hook, job_missed ? job_missed[id] : source.missed);
+			   source.method, source.hook, source.missed);
+		if (source.is_aside)
+			seq_puts(seq, " aside=1");
 		if (id == TV_SOURCE_LOST_RECORDS && unfollowed)
 			seq_printf(seq, " unfollowed=%d", unfollowed);
 		if (source.reason[0])
@@ -137,12 +166,13 @@ static int show_sources(struct seq_file *seq, const u64 *job_missed)
 
 static int sources_show(struct seq_file *seq, void *unused)
 {
-	return show_sources(seq, NULL);
+	return show_sources(seq, NULL, NULL);
 }
 
-int tv_show_job(struct seq_file *seq, const struct tv_tally *tally, const u64 *missed)
+int tv_show_job(struct seq_file *seq, const struct tv_tally *tally, const u64 *missed,
+		const struct tv_ringbuf_use *use)
 {
-	return show_counters(seq, tally, false) ?: show_sources(seq, missed);
+	return show_counters(seq, tally, false, use) ?: show_sources(seq, missed, use);
 }
 
 /*

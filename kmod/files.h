@@ -7,6 +7,7 @@
 
 struct device;
 struct seq_file;
+struct tv_ringbuf_use;
 struct tv_tally;
 
 /* Starts the epoch. */
@@ -16,6 +17,7 @@ void tv_files_create(struct device *owner);
 void tv_files_remove(void);
 
 /* An errors file of @tally, then the sources file with what each source has @missed of the job. */
-int tv_show_job(struct seq_file *seq, const struct tv_tally *tally, const u64 *missed);
+int tv_show_job(struct seq_file *seq, const struct tv_tally *tally, const u64 *missed,
+		const struct tv_ringbuf_use *use);
 
 #endif

@@ -10,7 +10,7 @@
 
 #include "ftrace.h"
 
-static unsigned int nr_attached; /* changes only at load and unload */
+static atomic_t nr_attached;
 
 static void on_call(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
 		    struct ftrace_regs *fregs)
@@ -61,7 +61,9 @@ static void release(struct ftrace_ops *ops, int result)
 	kfree(ops);
 }
 
-struct ftrace_ops *tv_ftrace_attach(const char *function, tv_ftrace_call *call)
+/* The function is given by its name, or for NULL by its @address. */
+static struct ftrace_ops *attach(const char *function, unsigned long address, tv_ftrace_call *call,
+				 unsigned long flags)
 {
 	struct ftrace_ops *ops = kzalloc(sizeof(*ops), GFP_KERNEL);
 	int ret;
@@ -70,26 +72,37 @@ struct ftrace_ops *tv_ftrace_attach(const char *function, tv_ftrace_call *call)
 		return ERR_PTR(-ENOMEM);
 	ops->func = on_call;
 	ops->private = call;
-	ops->flags = FTRACE_OPS_FL_PERMANENT | FTRACE_OPS_FL_RECURSION | TV_FTRACE_ARG_FLAGS;
-	ret = set_filter(ops, function) ?: register_ftrace_function(ops);
+	ops->flags = FTRACE_OPS_FL_PERMANENT | FTRACE_OPS_FL_RECURSION | flags;
+	ret = function ? set_filter(ops, function) : ftrace_set_filter_ip(ops, address, 0, 0);
+	ret = ret ?: register_ftrace_function(ops);
 	if (ret) {
 		release(ops, ret);
 		return ERR_PTR(ret);
 	}
-	nr_attached++;
+	atomic_inc(&nr_attached);
 	return ops;
+}
+
+struct ftrace_ops *tv_ftrace_attach(const char *function, tv_ftrace_call *call)
+{
+	return attach(function, 0, call, TV_FTRACE_ARG_FLAGS);
+}
+
+struct ftrace_ops *tv_ftrace_attach_diverter(unsigned long function, tv_ftrace_call *call)
+{
+	return attach(NULL, function, call, TV_FTRACE_DIVERT_FLAGS | FTRACE_OPS_FL_IPMODIFY);
 }
 
 /* ftrace waits for the running callbacks of an allocated ops. */
 void tv_ftrace_detach(struct ftrace_ops *ops)
 {
-	nr_attached--;
+	atomic_dec(&nr_attached);
 	release(ops, unregister_ftrace_function(ops));
 }
 
 bool tv_ftrace_is_held_on(void)
 {
-	return nr_attached;
+	return atomic_read(&nr_attached);
 }
 
 /* No function lies at address 1, so this fails at once; but a dead ftrace says so first. */

@@ -12,6 +12,8 @@ typedef void tv_ftrace_call(struct ftrace_regs *fregs);
 #ifdef CONFIG_DYNAMIC_FTRACE
 /* Fails with -EINVAL if @function cannot be traced, and with -EBUSY if ftrace is switched off. */
 struct ftrace_ops *tv_ftrace_attach(const char *function, tv_ftrace_call *call);
+/* The same for a @call that may use tv_ftrace_divert(). A function can have only one such. */
+struct ftrace_ops *tv_ftrace_attach_diverter(unsigned long function, tv_ftrace_call *call);
 /* On return the call is not running, and will not run again. */
 void tv_ftrace_detach(struct ftrace_ops *ops);
 
@@ -21,6 +23,12 @@ bool tv_ftrace_is_held_on(void);
 bool tv_ftrace_is_dead(void);
 #else
 static inline struct ftrace_ops *tv_ftrace_attach(const char *function, tv_ftrace_call *call)
+{
+	return ERR_PTR(-EOPNOTSUPP);
+}
+
+static inline struct ftrace_ops *tv_ftrace_attach_diverter(unsigned long function,
+							   tv_ftrace_call *call)
 {
 	return ERR_PTR(-EOPNOTSUPP);
 }

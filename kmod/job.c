@@ -20,6 +20,7 @@ struct tv_job {
 	refcount_t refs; /* the table's, inner jobs' and events' */
 	struct tv_tally tally;
 	atomic64_t missed;
+	struct tv_ringbuf_use ringbufs;
 	struct tv_recorder waiting[MAX_WAITING]; /* a queue, under recorders_lock */
 	unsigned int told, taken;
 	struct rcu_head rcu;
@@ -184,6 +185,7 @@ void tv_job_end(struct tv_job *job)
 	hash_del_rcu(&job->node);
 	spin_unlock(&jobs_lock);
 	atomic_dec(&nr_jobs);
+	WRITE_ONCE(job->ringbufs.has_ended, true);
 	tv_job_put(job);
 }
 
@@ -195,6 +197,16 @@ const struct tv_tally *tv_job_tally(const struct tv_job *job)
 u64 tv_job_missed(const struct tv_job *job)
 {
 	return atomic64_read(&job->missed);
+}
+
+struct tv_ringbuf_use *tv_job_ringbufs(struct tv_job *job)
+{
+	return &job->ringbufs;
+}
+
+struct tv_job *tv_job_outer(const struct tv_job *job)
+{
+	return job->outer;
 }
 
 void tv_jobs_exit(void)

@@ -7,6 +7,7 @@
 
 #include <tracevet/device.h>
 
+#include "ringbufs.h"
 #include "tally.h"
 
 struct task_struct;
@@ -18,6 +19,9 @@ void tv_job_end(struct tv_job *job);
 const struct tv_tally *tv_job_tally(const struct tv_job *job);
 /* How many of the job's events were not followed, or not told of. */
 u64 tv_job_missed(const struct tv_job *job);
+struct tv_ringbuf_use *tv_job_ringbufs(struct tv_job *job);
+/* The job around it, which it keeps alive, or NULL. */
+struct tv_job *tv_job_outer(const struct tv_job *job);
 
 /* Takes the oldest recorder that the watcher has not been told of. Returns false for none. */
 bool tv_job_next_recorder(struct tv_job *job, struct tv_recorder *recorder);

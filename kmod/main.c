@@ -11,6 +11,7 @@
 #include "files.h"
 #include "hooks.h"
 #include "job.h"
+#include "ringbufs.h"
 
 static int __init tracevet_init(void)
 {
@@ -27,9 +28,12 @@ static int __init tracevet_init(void)
 	ret = tv_events_init();
 	if (ret)
 		goto exit_account;
-	ret = tv_hooks_init();
+	ret = tv_ringbufs_init();
 	if (ret)
 		goto exit_events;
+	ret = tv_hooks_init();
+	if (ret)
+		goto exit_ringbufs;
 	tv_opens_init();
 
 	/* The last step that may fail: an open device would outlive a failed load. */
@@ -43,6 +47,8 @@ static int __init tracevet_init(void)
 exit_hooks:
 	tv_opens_exit();
 	tv_hooks_exit();
+exit_ringbufs:
+	tv_ringbufs_exit();
 exit_events:
 	tv_events_exit();
 exit_account:
@@ -58,6 +64,7 @@ static void __exit tracevet_exit(void)
 	tv_device_exit();
 	tv_opens_exit();
 	tv_hooks_exit();
+	tv_ringbufs_exit();
 	tv_jobs_exit();
 	tv_events_exit();
 	tv_account_exit();

@@ -31,23 +31,13 @@ static struct probes {
 	struct kprobe canary;
 } * probes;
 
-static long return_value(struct pt_regs *regs)
-{
-#ifdef CONFIG_PPC64
-	/* There regs_return_value() takes the sign from CR0, as for a return to user space. */
-	return regs->gpr[3];
-#else
-	return regs_return_value(regs);
-#endif
-}
-
 static int on_return(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
 	struct tv_account account = { .pmu = TV_ID_NONE };
 
 	rcu_read_lock();
 	tv_account_set_task(&account, current);
-	tv_rule_open(&account, return_value(regs));
+	tv_rule_open(&account, tv_regs_result(regs));
 	rcu_read_unlock();
 	return 0;
 }

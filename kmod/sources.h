@@ -13,6 +13,7 @@ struct tv_source_state {
 	const char *method, *hook;
 	char reason[TV_REASON_SIZE]; /* empty while active */
 	u64 missed;
+	bool is_aside; /* nobody asked for it to be watched */
 };
 
 /* For the load path. @poll, if any, brings a copy of the state up to date, and may sleep. */

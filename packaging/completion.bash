@@ -10,7 +10,7 @@ _tracevet() {
 	elif [ "$COMP_CWORD" = 1 ]; then
 		words=$("$1" --help | sed -nE '/^Commands:/,/^$/s/^  ([a-z]+) .*/\1/p')
 	elif [ "$COMP_CWORD" = 2 ] && [ "$3" = explain ]; then
-		words='perf open pt ipt itrace cuda midr x86 pvr apple packet regs'
+		words='perf open pt ipt itrace cuda bpf midr x86 pvr apple packet regs'
 	elif [ "$COMP_CWORD" = 2 ] && [ "$3" = report ]; then
 		words='pt ipt itrace cuda'
 	elif [ "$3" = --by ]; then

@@ -147,7 +147,7 @@ same_registers() {
 }
 
 @test "every listed id gives its name back" {
-	for domain in perf open pt ipt itrace cuda pvr apple; do
+	for domain in perf open pt ipt itrace cuda bpf pvr apple; do
 		rows=$(tracevet explain --json "$domain")
 		equal "$(jq -r .id <<<"$rows" | name "$domain" -)" "$(jq -r .name <<<"$rows")"
 	done

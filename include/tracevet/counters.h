@@ -47,6 +47,9 @@ enum tv_kind {
 /* The one code of TV_DOMAIN_PT. */
 #define TV_PT_OVF 0
 
+/* The one code of TV_DOMAIN_BPF. */
+#define TV_BPF_RINGBUF_DROPS 0
+
 /* In any domain: every code that no table knows. */
 #define TV_CODE_OTHER 0xffff
 

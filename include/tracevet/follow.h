@@ -47,8 +47,9 @@ static inline bool tv_is_recorder(struct tv_buffers buffers, bool traces)
 /* Whether a counter's row tells the size of the buffers, since the advice depends on it. */
 static inline bool tv_shows_buffers(enum tv_domain domain, u32 code)
 {
-	return domain == TV_DOMAIN_PERF &&
-	       (code == TV_PERF_LOST_RECORDS || code == TV_PERF_AUX_TRUNCATED);
+	return domain == TV_DOMAIN_BPF ||
+	       (domain == TV_DOMAIN_PERF &&
+		(code == TV_PERF_LOST_RECORDS || code == TV_PERF_AUX_TRUNCATED));
 }
 
 #endif

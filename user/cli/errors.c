@@ -24,7 +24,7 @@ struct request {
 	s64 interval_ns;
 	u64 count; /* of intervals; 0 for no end */
 	enum output output;
-	bool check, has_terms, by_program;
+	bool check, has_terms, by_program, ringbufs;
 	struct tv_judgement terms;
 };
 
@@ -39,7 +39,7 @@ static unsigned int feed_flags(const struct request *req)
 		req->check || req->since || req->interval_ns || req->output == OUTPUT_SNAPSHOT;
 
 	/* BPF starts from zero, so it has something to say only about an interval. */
-	return TV_FEED_MODULE | TV_FEED_DAEMON |
+	return TV_FEED_MODULE | TV_FEED_DAEMON | (req->ringbufs ? TV_FEED_RINGBUFS : 0) |
 	       (req->interval_ns ? TV_FEED_BPF | TV_FEED_MAY_FORK : 0) |
 	       (req->by_program ? TV_FEED_PROGRAMS : 0) | (bounds_a_job ? TV_FEED_FRESH : 0);
 }
@@ -215,6 +215,9 @@ static int set_option(struct request *req, int option)
 	case 'c':
 		req->check = true;
 		return 0;
+	case 'r':
+		req->ringbufs = true;
+		return 0;
 	case 'b':
 		req->by_program = !strcasecmp(optarg, "program");
 		return req->by_program ? 0 :
@@ -254,6 +257,7 @@ static int run_errors(int argc, char **argv)
 		{ "interval", required_argument, NULL, 'i' },
 		{ "json", no_argument, NULL, OUTPUT_JSON },
 		{ "prometheus", no_argument, NULL, OUTPUT_PROMETHEUS },
+		{ "ringbufs", no_argument, NULL, 'r' },
 		{ "save", no_argument, NULL, OUTPUT_SNAPSHOT },
 		{ "since", required_argument, NULL, 's' },
 		WATCHING_OPTIONS,
@@ -276,6 +280,8 @@ static int run_errors(int argc, char **argv)
 		return cli_usage_error("--max-loss, --ignore and --allow-unwatched need --check");
 	if (req.count && !req.interval_ns)
 		return cli_usage_error("--count needs --interval");
+	if (req.ringbufs && !req.interval_ns)
+		return cli_usage_error("--ringbufs needs --interval");
 	if (totals_only && (req.interval_ns || req.since))
 		return cli_usage_error(
 			"--prometheus and --save give totals, so they cannot go with --interval or --since");
@@ -297,6 +303,7 @@ const struct command cmd_errors = {
 		"  --since FILE       only what was counted after this snapshot\n"
 		"  --interval S       what was counted in each S seconds, until interrupted\n"
 		"  --count N          stop after N intervals\n"
+		"  --ringbufs         with --interval, watch all BPF ring buffers too\n"
 		"  --from DIR         read a snapshot, a folder or a file, instead of this host\n"
 		"  --check            exit 1 on loss or errors, and 2 if some could go unseen\n" WATCHING_HELP
 		"  --json             one JSON object a line\n"

@@ -163,6 +163,7 @@ const struct command cmd_explain = {
 		"  ipt        libipt's errors, negative or not\n"
 		"  itrace     the codes that 'perf script --itrace=e' prints\n"
 		"  cuda       the CUDA runtime's errors\n"
+		"  bpf        the drops of BPF ring buffers, ringbuf_drops\n"
 		"  midr       Arm cores: 0x410fd4f0, or implementer and part, 0x41/0xd4f\n"
 		"  x86        x86 CPUs: GenuineIntel-6-8F-8, or the signature 0x806f8\n"
 		"  pvr        PowerPC cores: 0x004e1202\n"

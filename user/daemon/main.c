@@ -161,7 +161,8 @@ int main(int argc, char **argv)
 	block_signals(&signals);
 	if (start(&daemon.publisher, &options, &err))
 		errx(EXIT_CANNOT_RUN, "%s", tv_escaped(err.text));
-	daemon.follower.flags = options.producers | TV_FEED_PROGRAMS | TV_FEED_MAY_FORK;
+	daemon.follower.flags = options.producers | TV_FEED_PROGRAMS | TV_FEED_MAY_FORK |
+				(options.ringbufs ? TV_FEED_RINGBUFS : 0);
 	daemon.follower.returns_to_module = true;
 	daemon.requests = REQUESTS_INIT;
 

@@ -25,6 +25,7 @@ static const char help[] =
 	"  --dir DIR              keep the files in DIR (default " TV_DAEMON_DIR ")\n"
 	"  --interval S           read the counters every S seconds (default 1)\n"
 	"  --producer NAME        use only 'module' or only 'bpf'\n"
+	"  --ringbufs             have BPF count the drops of all BPF ring buffers\n"
 	"  --version              print the version\n"
 	"  -h, --help             print this help\n"
 	"\n"
@@ -64,6 +65,7 @@ void options_parse(struct options *options, int argc, char **argv)
 		{ "dir", required_argument, NULL, 'd' },
 		{ "interval", required_argument, NULL, 'i' },
 		{ "producer", required_argument, NULL, 'p' },
+		{ "ringbufs", no_argument, NULL, 'r' },
 		{ "version", no_argument, NULL, 'V' },
 		{ "help", no_argument, NULL, 'h' },
 		{ 0 },
@@ -82,6 +84,8 @@ void options_parse(struct options *options, int argc, char **argv)
 			options->interval_ms = parse_interval(optarg);
 		else if (opt == 'p')
 			options->producers = parse_producer(optarg);
+		else if (opt == 'r')
+			options->ringbufs = true;
 		else if (opt == 'V' || opt == 'h')
 			exit(fputs(opt == 'h' ? help : "tracevetd " TV_VERSION "\n", stdout) < 0);
 		else

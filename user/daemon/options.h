@@ -10,6 +10,7 @@ struct options {
 	const char *listen; /* or NULL */
 	unsigned int interval_ms;
 	unsigned int producers; /* of enum tv_feed_flags */
+	bool ringbufs;
 };
 
 /* Exits after --help, --version or a usage error. */

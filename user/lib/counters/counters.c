@@ -140,6 +140,10 @@ int tv_counters_fill_zeros(struct tv_counters *set, struct tv_error *err)
 		    !tv_counters_add(set, TV_DOMAIN_PERF, code))
 			return tv_fail(err, "counters: %m");
 	}
+	if (tv_counters_watch(set, TV_DOMAIN_BPF, TV_BPF_RINGBUF_DROPS) &&
+	    !tv_counters_total(set, TV_DOMAIN_BPF, TV_BPF_RINGBUF_DROPS, NULL) &&
+	    !tv_counters_add(set, TV_DOMAIN_BPF, TV_BPF_RINGBUF_DROPS))
+		return tv_fail(err, "counters: %m");
 	tv_counters_merge(set);
 	return 0;
 }

@@ -20,6 +20,7 @@ int tv_feed_open(struct tv_feed *feed, unsigned int flags, struct tv_error *err)
 		if (!(flags & kind))
 			continue;
 		feed->kind = kind;
+		feed->flags = flags;
 		feed->producer = find_producer(kind, &why);
 		feed->state = feed->producer ? feed->producer->open(flags, &why) : NULL;
 		if (feed->state)
@@ -33,7 +34,14 @@ int tv_feed_open(struct tv_feed *feed, unsigned int flags, struct tv_error *err)
 int tv_feed_read(struct tv_feed *feed, struct tv_counters *set, struct tv_error *err)
 {
 	tv_counters_free(set);
-	return feed->producer->read(feed->state, set, err);
+	if (feed->producer->read(feed->state, set, err))
+		return -1;
+	/* What was asked for is no aside. */
+	for (size_t i = 0; feed->flags & TV_FEED_RINGBUFS && i < set->nr_sources; i++) {
+		if (!strcmp(set->sources[i].name, tv_source_name(TV_SOURCE_RINGBUF)))
+			set->sources[i].is_aside = false;
+	}
+	return 0;
 }
 
 void tv_feed_close(struct tv_feed *feed)

@@ -22,6 +22,8 @@ enum tv_feed_flags {
 	TV_FEED_FRESH = 1 << 10,
 	/* Closing may leave slow work to a process of its own. */
 	TV_FEED_MAY_FORK = 1 << 11,
+	/* Count the drops of all BPF ring buffers. The module does so only if it was loaded to. */
+	TV_FEED_RINGBUFS = 1 << 15,
 };
 
 typedef void tv_recorder_call(void *context, const struct tv_recorder *recorder);
@@ -45,6 +47,7 @@ extern const struct tv_producer tv_bpf_producer;
 
 struct tv_feed {
 	enum tv_feed_flags kind; /* the producer that was chosen */
+	unsigned int flags;
 	const struct tv_producer *producer;
 	void *state;
 };

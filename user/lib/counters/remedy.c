@@ -52,6 +52,19 @@ static void advise_on_bpf(struct tv_remedy *remedy, const struct tv_counter *row
 	say(remedy, "It also helps to poll it more often, and to send less from the BPF program.");
 }
 
+static void advise_on_ringbuf(struct tv_remedy *remedy, const struct tv_counter *row)
+{
+	const u64 next = next_size(row->ring);
+
+	say(remedy, "The ring buffer held " TV_SIZE_FORMAT ". ", TV_SIZE(row->ring));
+	if (next)
+		say(remedy,
+		    "Give it %llu bytes (max_entries in libbpf), which is %llu pages "
+		    "(BPF_RINGBUF_OUTPUT in bcc, BPFTRACE_PERF_RB_PAGES in bpftrace). ",
+		    next, next / getpagesize());
+	say(remedy, "It also helps to read it more often, and to send less from the BPF program.");
+}
+
 static void advise_on_ring(struct tv_remedy *remedy, const struct tv_counter *row)
 {
 	const u64 next = next_size(row->ring);
@@ -102,6 +115,8 @@ struct tv_remedy tv_remedy_for(const struct tv_counters *set, const struct tv_co
 
 	if (code == TV_PERF_LOST_RECORDS && !strcmp(row->kind, tv_kind_name(TV_KIND_BPF)))
 		advise_on_bpf(&remedy, row);
+	else if (row->domain == TV_DOMAIN_BPF && row->ring)
+		advise_on_ringbuf(&remedy, row);
 	else if (code == TV_PERF_LOST_RECORDS && row->ring)
 		advise_on_ring(&remedy, row);
 	else if (code == TV_PERF_AUX_TRUNCATED && failed_to_start(set, row))

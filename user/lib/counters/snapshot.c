@@ -110,6 +110,7 @@ static int parse_source(struct tv_counters *set, const struct tv_record *rec, st
 	if (!source)
 		return tv_text_fail(rec->text, err, "more than %d sources", TV_MAX_SOURCES);
 	source->active = !strcasecmp(state, "active");
+	source->is_aside = tv_record_get(rec, "aside");
 	return tv_record_u64(rec, "missed", &source->missed, err) ?:
 		       optional_u64(rec, "unfollowed", &source->unfollowed, err);
 }
@@ -249,6 +250,7 @@ static void write_source(FILE *out, const struct tv_source *source)
 	write_label(out, "method", source->method);
 	fprintf(out, " missed=%llu", source->missed);
 	write_number(out, "unfollowed", source->unfollowed);
+	write_number(out, "aside", source->is_aside);
 	write_label(out, "reason", source->reason);
 	putc('\n', out);
 }

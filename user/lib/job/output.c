@@ -15,6 +15,7 @@
 #include "lib/perfdata/cmdline.h"
 
 #define PERF_EVENT "anon_inode:[perf_event]"
+#define BPF_MAP "anon_inode:bpf-map"
 #define DELETED " (deleted)"
 #define MAX_ANCESTORS 8
 
@@ -85,6 +86,12 @@ static int take_descriptor(struct tv_outputs *outputs, pid_t pid, int dir, const
 	return 0;
 }
 
+/* Whoever only asks if a process still records takes a BPF map for a sign of that too. */
+static bool is_buffer(const char *target, const struct tv_outputs *outputs)
+{
+	return !strcmp(target, PERF_EVENT) || (!outputs && !strcmp(target, BPF_MAP));
+}
+
 /*
  * Returns an errno: ESRCH if the process has no perf event, at the end. perf closes its recording
  * before its events, so otherwise the list was made in time. @outputs may be NULL.
@@ -105,7 +112,7 @@ static int list_descriptors(struct tv_outputs *outputs, pid_t pid)
 		read_link(dirfd(dir), entry->d_name, path);
 		if (errno == EACCES)
 			error = errno;
-		else if (!strcmp(path, PERF_EVENT))
+		else if (is_buffer(path, outputs))
 			snprintf(event, sizeof(event), "%s", entry->d_name);
 		else if (outputs && *path == '/')
 			error = take_descriptor(outputs, pid, dirfd(dir), entry->d_name, path) ?:
@@ -113,7 +120,7 @@ static int list_descriptors(struct tv_outputs *outputs, pid_t pid)
 	}
 	read_link(dirfd(dir), event, path);
 	closedir(dir);
-	return error ?: strcmp(path, PERF_EVENT) != 0 ? ESRCH : 0;
+	return error ?: is_buffer(path, outputs) ? 0 : ESRCH;
 }
 
 bool tv_is_recording(pid_t pid)
@@ -121,7 +128,8 @@ bool tv_is_recording(pid_t pid)
 	char maps[32];
 
 	snprintf(maps, sizeof(maps), "/proc/%d/maps", pid);
-	return list_descriptors(NULL, pid) != ESRCH || tv_sysfs_contains(maps, PERF_EVENT);
+	return list_descriptors(NULL, pid) != ESRCH || tv_sysfs_contains(maps, PERF_EVENT) ||
+	       tv_sysfs_contains(maps, BPF_MAP);
 }
 
 /* Where `perf record` says that it writes to, or "" if that is no file or is not known. */

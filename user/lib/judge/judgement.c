@@ -89,6 +89,8 @@ static void judge_rows(struct tv_judgement *judgement, const struct tv_counters 
 
 static bool all_findings_are_ignored(enum tv_source_id id, const struct tv_tolerance *tolerance)
 {
+	if (id == TV_SOURCE_RINGBUF)
+		return tolerance->ignored_kinds >> TV_CAUSE_RINGBUF_DROPS & 1;
 	for (u32 code = 0; code < TV_NR_STORED_COUNTERS; code++) {
 		const enum tv_cause_kind kind = tv_loss_kind(TV_DOMAIN_PERF, code);
 

@@ -22,14 +22,15 @@
 #include <tracevet/device.h>
 
 #include "plugins/bpf/events.bpf.h"
+#include "plugins/bpf/ringbufs.bpf.h"
 
 char LICENSE[] SEC("license") = "Dual MIT/GPL";
 
-/* The job's recorders, each a struct tv_recorder. */
+/* The job's recorders, each a struct tv_recorder. Its name is TV_OWN_RINGBUF. */
 struct {
 	__uint(type, BPF_MAP_TYPE_RINGBUF);
 	__uint(max_entries, 1); /* set by the loader */
-} recorders SEC(".maps");
+} tracevet_jobs SEC(".maps");
 
 u32 nr_adopted; /* by the iterators, which may find an event twice */
 u64 switched_off[NR_SWITCHES]; /* times */
@@ -87,7 +88,7 @@ static __noinline void tell_of_recorder(bool traces)
 	number += (u64)loader_level * bpf_core_type_size(struct upid);
 	recorder.pid = BPF_CORE_READ((const struct upid *)number, nr);
 	BPF_CORE_READ_STR_INTO(&recorder.program, task, group_leader, comm);
-	if (bpf_ringbuf_output(&recorders, &recorder, sizeof(recorder), 0))
+	if (bpf_ringbuf_output(&tracevet_jobs, &recorder, sizeof(recorder), 0))
 		__sync_fetch_and_add(&dropped[TV_SOURCE_LOST_RECORDS], 1);
 }
 
@@ -221,6 +222,8 @@ static int on_open_return(long ret)
 	}
 
 #include <tracevet/tables/hooks.def>
+TV_HOOK(map_open, "security_bpf_map")
+TV_HOOK(map_mmap, "bpf_map_mmap")
 TV_HOOK(ftrace_switch, "proc_dointvec")
 TV_HOOK(kprobes_switch, "write_enabled_file_bool")
 
@@ -257,6 +260,7 @@ static int remember_file(struct file *file, struct task_struct *holder)
 
 	if (!holder || BPF_CORE_READ(dentry, d_sb, s_magic) != ANON_INODE_FS_MAGIC)
 		return 0;
+	adopt_ringbuf(file, holder);
 	bpf_probe_read_kernel_str(name, sizeof(name), BPF_CORE_READ(dentry, d_name.name));
 	if (bpf_strncmp(name, sizeof(name), wanted))
 		return 0;

@@ -8,6 +8,7 @@
 
 #include "plugins/bpf/hooks.h"
 #include "plugins/bpf/orphan.h"
+#include "plugins/bpf/ringbufs.h"
 #include "plugins/bpf/switches.h"
 
 #define KERNEL_BTF "/sys/kernel/btf/vmlinux"
@@ -28,6 +29,8 @@ static const struct hook hooks[] = {
 #define TV_HOOK(name, function, ...) { #name, __VA_ARGS__ },
 #include <tracevet/tables/hooks.def>
 #undef TV_HOOK
+	{ "map_open", TV_SOURCE_RINGBUF, false },
+	{ "map_mmap", TV_SOURCE_RINGBUF, false },
 #ifdef __x86_64__
 	{ "open32", TV_SOURCE_OPEN, true },
 #endif
@@ -74,13 +77,18 @@ static int load(struct producer *bpf, bool with_fentry)
 	skel->rodata->job_only = job_only;
 	skel->rodata->event_limit = tv_event_limit(libbpf_num_possible_cpus());
 	bpf_map__set_max_entries(skel->maps.rings, tv_event_room(skel->rodata->event_limit));
-	bpf_map__set_max_entries(skel->maps.recorders, job_only ? RECORDERS_SIZE : getpagesize());
+	bpf_map__set_max_entries(skel->maps.tracevet_jobs,
+				 job_only ? RECORDERS_SIZE : getpagesize());
+	ringbufs_prepare(bpf, with_fentry);
 	bpf_program__set_autoload(skel->progs.find_open_events, !job_only);
 	bpf_program__set_autoload(skel->progs.find_mapped_events, !job_only);
 	for (const struct hook *hook = hooks; hook < hooks + ARRAY_SIZE(hooks); hook++) {
 		struct bpf_program *fentry = stub(bpf, hook, FENTRY);
+		const bool wanted = hook->source != TV_SOURCE_RINGBUF || ringbufs_are_wanted(bpf);
 
-		if (!with_fentry || bpf_program__set_attach_target(fentry, 0, function_of(fentry)))
+		bpf_program__set_autoload(stub(bpf, hook, KPROBE), wanted);
+		if (!wanted || !with_fentry ||
+		    bpf_program__set_attach_target(fentry, 0, function_of(fentry)))
 			bpf_program__set_autoload(fentry, false);
 	}
 	return counters_bpf__load(skel);
@@ -224,6 +232,7 @@ int hooks_attach(struct producer *bpf, struct tv_error *err)
 		tv_counters_add_source(&bpf->blank, tv_source_name(TV_SOURCE_REPORT), NULL,
 				       "only the module takes reports");
 	attach_all_of(bpf, GUARD(SWITCH_FTRACE));
+	bpf->ringbuf_probe = ringbufs_attach(bpf);
 	/* Opens come last, since the trial and each kprobe make one that can fail. */
 	for (enum tv_source_id id = 0; id < TV_SOURCE_OPEN; id++)
 		attach_all_of(bpf, id);
@@ -259,13 +268,15 @@ static bool must_abandon(const struct producer *bpf)
 
 void hooks_detach(struct producer *bpf)
 {
-	int fds[ARRAY_SIZE(hooks)], orphan = -1;
+	int fds[ARRAY_SIZE(hooks) + 1], orphan = -1;
 	size_t count = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(hooks); i++) {
 		if (bpf->attached[i].link)
 			fds[count++] = bpf_link__fd(bpf->attached[i].link);
 	}
+	if (bpf->ringbuf_probe)
+		fds[count++] = bpf_link__fd(bpf->ringbuf_probe);
 	if (count && can_leave_to_orphan(bpf))
 		orphan = leave_to_orphan(fds, count, ftrace_is_off);
 	for (size_t i = ARRAY_SIZE(hooks); i--;) {
@@ -273,6 +284,9 @@ void hooks_detach(struct producer *bpf)
 			bpf_link__disconnect(bpf->attached[i].link);
 		bpf_link__destroy(bpf->attached[i].link);
 	}
+	if (bpf->ringbuf_probe && must_abandon(bpf))
+		bpf_link__disconnect(bpf->ringbuf_probe);
+	bpf_link__destroy(bpf->ringbuf_probe);
 	if (orphan >= 0)
 		close(orphan);
 }
@@ -347,5 +361,5 @@ int hooks_read(const struct producer *bpf, struct tv_counters *set, struct tv_er
 	}
 	if (bpf->skel->bss->turned_away)
 		adopt(bpf, &set->sources[TV_SOURCE_LOST_RECORDS]);
-	return 0;
+	return ringbufs_read(bpf, &set->sources[TV_SOURCE_RINGBUF], err);
 }

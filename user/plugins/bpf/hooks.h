@@ -7,7 +7,7 @@
 #include "plugins/bpf/rows.h"
 #include "user/plugins/bpf/counters.skel.h"
 
-#define MAX_HOOKS 12
+#define MAX_HOOKS 16
 
 enum method {
 	FENTRY,
@@ -24,6 +24,8 @@ struct producer {
 	unsigned int flags;
 	int fentry_errno; /* why the kernel would not load those programs, or 0 */
 	struct attachment attached[MAX_HOOKS];
+	struct bpf_link *ringbuf_probe;
+	int ringbuf_errno; /* why that could not attach, or 0 */
 	struct tv_counters blank; /* the epoch and the sources, indexed by enum tv_source_id */
 	bool uses_kprobe[TV_NR_SOURCES];
 

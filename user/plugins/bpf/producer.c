@@ -41,8 +41,8 @@ static int listen_for_recorders(struct producer *bpf, struct tv_error *err)
 {
 	if (!(bpf->flags & TV_FEED_JOB))
 		return 0;
-	bpf->recorders =
-		ring_buffer__new(bpf_map__fd(bpf->skel->maps.recorders), on_recorder, bpf, NULL);
+	bpf->recorders = ring_buffer__new(bpf_map__fd(bpf->skel->maps.tracevet_jobs), on_recorder,
+					  bpf, NULL);
 	return bpf->recorders ? 0 : tv_fail(err, "BPF ring buffer: %m");
 }
 
@@ -136,6 +136,9 @@ static int read_rows(const struct producer *bpf, struct tv_counters *set, struct
 		snprintf(row->kind, sizeof(row->kind), "%s", tv_kind_name(from->key.kind));
 		if (row->domain == TV_DOMAIN_PERF)
 			snprintf(row->pmu, sizeof(row->pmu), "%s", tv_pmu_label(from->key.pmu));
+		if (row->domain == TV_DOMAIN_BPF)
+			snprintf(row->map, sizeof(row->map), "%s",
+				 *from->key.pmu ? from->key.pmu : TV_OTHER);
 		if (bpf->flags & TV_FEED_PROGRAMS)
 			snprintf(row->program, sizeof(row->program), "%s",
 				 *from->key.program ? from->key.program : TV_OTHER);

@@ -35,8 +35,8 @@ $O/%.skel.h: $O/%.bpf.o
 
 PROGRAMS += $O/tracevet-bpf.so
 
-$O/user/plugins/bpf/hooks.o $O/user/plugins/bpf/producer.o: $O/user/plugins/bpf/counters.skel.h
+$(addprefix $O/user/plugins/bpf/,hooks.o producer.o ringbufs.o): $O/user/plugins/bpf/counters.skel.h
 
 $O/tracevet-bpf.so: LDLIBS := -lbpf
-$O/tracevet-bpf.so: $O/user/plugins/bpf/producer.o $O/user/plugins/bpf/hooks.o $O/user/plugins/bpf/orphan.o $(LIB)
+$O/tracevet-bpf.so: $(addprefix $O/user/plugins/bpf/,producer.o hooks.o orphan.o ringbufs.o) $(LIB)
 	$(call link,-shared)
