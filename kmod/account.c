@@ -76,7 +76,7 @@ static u16 pmu_of(const struct perf_event *event)
 	smp_rmb();
 	if (READ_ONCE(event->pmu) != pmu)
 		return TV_ID_OTHER;
-	return tv_name_id(&tv_pmu_names, tv_pmu_label(copy));
+	return tv_name_id(TV_DOMAIN_PERF, tv_pmu_label(copy));
 }
 
 void tv_account_of_event(struct tv_account *account, const struct perf_event *event,

@@ -90,7 +90,7 @@ static int job_show(struct seq_file *seq, void *unused)
 		[TV_SOURCE_FTRACE] = host_missed(TV_SOURCE_FTRACE) - watch->ftrace_missed,
 	};
 
-	return tv_show_job(seq, tv_job_tally(watch->job), missed);
+	return tv_show_job(seq, watch->job, missed);
 }
 
 static __poll_t job_poll(struct file *file, poll_table *wait)

@@ -339,15 +339,12 @@ static bool is_recorder(const struct entry *entry)
 	return tv_is_recorder(entry->account.buffers, is_tracer(entry));
 }
 
-u32 tv_events_call_roll(void)
+void tv_events_answer_roll(void)
 {
-	const u32 roll = tv_totals_call_roll();
-
 	for_each_tracked(slot) {
 		if (is_recorder(&entries[slot]))
-			tv_totals_answer(&entries[slot].account);
+			tv_totals_answer(&entries[slot].account, TV_DOMAIN_PERF, TV_PERF_LOST_RECORDS);
 	}
-	return roll;
 }
 
 void tv_events_introduce(struct tv_job *job)

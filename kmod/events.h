@@ -30,8 +30,8 @@ void tv_events_exit(void);
 
 /* Counts what open events have lost since the last call. May sleep. */
 void tv_events_harvest(void);
-/* Has the live recorders answer a roll call, and returns its number. May sleep. */
-u32 tv_events_call_roll(void);
+/* For each recorder; see tv_totals_call_roll(). May sleep. */
+void tv_events_answer_roll(void);
 /* Tells a new @job of the recorders that are in its cgroup already. May sleep. */
 void tv_events_introduce(struct tv_job *job);
 /*

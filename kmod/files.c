@@ -10,7 +10,9 @@
 #include "cpus.h"
 #include "events.h"
 #include "files.h"
+#include "job.h"
 #include "overruns.h"
+#include "ringbufs.h"
 #include "rows.h"
 #include "sources.h"
 
@@ -35,16 +37,17 @@ void tv_harvest(void)
 {
 	tv_events_harvest();
 	tv_overruns_harvest();
+	tv_ringbufs_harvest();
 }
 
-/* Of the host, or of a job's @tally. */
-static int show_counters(struct seq_file *seq, enum tv_view view, const struct tv_tally *tally)
+/* Of @job, or for NULL of the host. */
+static int show_counters(struct seq_file *seq, enum tv_view view, struct tv_job *job)
 {
 	int nr_rows;
 
 	tv_harvest();
 	show_header(seq, tv_view_file(view));
-	nr_rows = tally ? tv_show_job_rows(seq, tally) : tv_show_host_rows(seq, view);
+	nr_rows = job ? tv_show_job_rows(seq, job) : tv_show_host_rows(seq, view);
 	if (nr_rows < 0)
 		return nr_rows;
 	seq_printf(seq, TV_TRAILER_FMT, tv_view_file(view), nr_rows);
@@ -86,9 +89,9 @@ static int recorders_show(struct seq_file *seq, void *unused)
 }
 
 /* A job has misses of its own, and the events that the host cannot follow are not its concern. */
-static int show_sources(struct seq_file *seq, const u64 *job_missed)
+static int show_sources(struct seq_file *seq, struct tv_job *job, const u64 *job_missed)
 {
-	const int unfollowed = job_missed ? 0 : tv_events_catch_up();
+	const int unfollowed = job ? 0 : tv_events_catch_up();
 	char quoted[TV_QUOTED_SIZE(TV_REASON_SIZE)];
 	struct tv_source_state source;
 
@@ -97,9 +100,15 @@ static int show_sources(struct seq_file *seq, const u64 *job_missed)
 	show_header(seq, "sources");
 	for (enum tv_source_id id = 0; id < TV_NR_SOURCES; id++) {
 		tv_source_read(id, &source);
+		if (job)
+			source.missed = job_missed[id];
+		if (id == TV_SOURCE_RINGBUF)
+			tv_ringbufs_view(&source, job);
 		seq_printf(seq, "source=%s state=%s method=%s hook=%s missed=%llu",
 			   tv_source_name(id), source.reason[0] ? "unavailable" : "active",
-			   source.method, source.hook, job_missed ? job_missed[id] : source.missed);
+			   source.method, source.hook, source.missed);
+		if (source.is_aside)
+			seq_puts(seq, " aside=1");
 		if (id == TV_SOURCE_LOST_RECORDS && unfollowed)
 			seq_printf(seq, " unfollowed=%d", unfollowed);
 		if (source.reason[0])
@@ -112,12 +121,12 @@ static int show_sources(struct seq_file *seq, const u64 *job_missed)
 
 static int sources_show(struct seq_file *seq, void *unused)
 {
-	return show_sources(seq, NULL);
+	return show_sources(seq, NULL, NULL);
 }
 
-int tv_show_job(struct seq_file *seq, const struct tv_tally *tally, const u64 *missed)
+int tv_show_job(struct seq_file *seq, struct tv_job *job, const u64 *missed)
 {
-	return show_counters(seq, TV_VIEW_TOTALS, tally) ?: show_sources(seq, missed);
+	return show_counters(seq, TV_VIEW_TOTALS, job) ?: show_sources(seq, job, missed);
 }
 
 /*

@@ -7,7 +7,7 @@
 
 struct device;
 struct seq_file;
-struct tv_tally;
+struct tv_job;
 
 /* Starts the epoch. */
 void tv_files_init(void);
@@ -18,7 +18,7 @@ void tv_files_remove(void);
 /* Brings all counts up to date. May sleep. */
 void tv_harvest(void);
 
-/* An errors file of @tally, then the sources file with what each source has @missed of the job. */
-int tv_show_job(struct seq_file *seq, const struct tv_tally *tally, const u64 *missed);
+/* An errors file of @job, then the sources file with what each source has @missed of it. */
+int tv_show_job(struct seq_file *seq, struct tv_job *job, const u64 *missed);
 
 #endif

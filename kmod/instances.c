@@ -20,6 +20,7 @@
 #include "job.h"
 #include "names.h"
 #include "sources.h"
+#include "totals.h"
 
 #define MAX_BUFFERS (TV_MAX_INSTANCES * TV_BUFFERS_PER_INSTANCE)
 
@@ -56,7 +57,7 @@ struct reader {
 	const struct file *file; /* NULL once it is retired */
 	const struct trace_array *instance;
 	int cpu_file;
-	struct tv_account account; /* holds its job */
+	struct tv_account account; /* holds references */
 };
 
 static DEFINE_RAW_SPINLOCK(lock);
@@ -98,12 +99,12 @@ static const struct tv_account *loser_of(const struct followed *entry, int cpu,
 			continue;
 		if (!loser)
 			loser = &reader->account;
-		else if (reader->account.job != loser->job)
-			tv_job_miss(reader->account.job);
+		else
+			tv_job_miss_unless(&reader->account, loser);
 	}
 	if (loser)
 		return loser;
-	unread->pmu = tv_name_id(&tv_pmu_names, entry->name);
+	unread->pmu = tv_name_id(TV_DOMAIN_FTRACE, entry->name);
 	tv_account_set_task(unread, NULL);
 	unread->kind = TV_KIND_UNREAD;
 	return unread;
@@ -213,7 +214,7 @@ static void drop_retired(void)
 		if (readers[i].file)
 			readers[kept++] = readers[i];
 		else
-			tv_job_put(readers[i].account.job);
+			tv_account_put(&readers[i].account);
 	}
 	nr_readers = kept;
 }
@@ -223,6 +224,15 @@ void tv_instances_harvest(void)
 	enter();
 	count_all();
 	drop_retired();
+	leave();
+}
+
+void tv_readers_answer_roll(void)
+{
+	enter();
+	drop_retired();
+	for (unsigned int i = 0; i < nr_readers; i++)
+		tv_totals_answer(&readers[i].account, TV_DOMAIN_FTRACE, TV_FTRACE_OVERRUN);
 	leave();
 }
 
@@ -267,7 +277,7 @@ static struct reader *find_reader(const struct file *file)
 	return NULL;
 }
 
-/* Its job is not let go here, as that is not for what may count as an NMI. */
+/* Its account is not let go here, as that is not for what may count as an NMI. */
 static void retire(struct reader *reader)
 {
 	if (reader) {
@@ -312,16 +322,16 @@ static void add_reader(const struct file *file, const struct task_struct *holder
 	const struct trace_iterator *iterator = file->private_data;
 	struct reader reader = { file, iterator->tr, iterator->cpu_file };
 
-	reader.account.pmu = tv_name_id(&tv_pmu_names, name_of(iterator->tr));
+	reader.account.pmu = tv_name_id(TV_DOMAIN_FTRACE, name_of(iterator->tr));
 	tv_account_set_task(&reader.account, holder);
 	tv_account_add(&reader.account, TV_DOMAIN_FTRACE, TV_FTRACE_READERS, 1);
 	if (holder == current)
-		tv_job_tell_of_recorder(reader.account.job, false);
+		tv_job_tell_of_recorder(&reader.account, false);
 	if (nr_readers == tv_reader_limit(nr_cpu_ids)) {
 		tv_source_miss(TV_SOURCE_FTRACE);
 		return;
 	}
-	reader.account.job = tv_job_get(reader.account.job);
+	tv_account_get(&reader.account);
 	readers[nr_readers++] = reader;
 }
 

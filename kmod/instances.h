@@ -18,6 +18,7 @@ void tv_instances_exit(void);
 /* The rest are not for interrupts, and none sleeps. */
 
 void tv_instances_harvest(void);
+void tv_readers_answer_roll(void);
 /* The instance has left the kernel's list, and its buffers are about to be freed. */
 void tv_instance_remove(const struct trace_array *instance);
 

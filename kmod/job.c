@@ -24,6 +24,8 @@ struct tv_job {
 	refcount_t refs; /* the table's, inner jobs' and events' */
 	struct tv_tally tally;
 	atomic64_t missed;
+	bool has_ended; /* so nobody will read its counts */
+	struct tv_ringbuf_use ringbufs;
 	struct tv_recorder waiting[MAX_WAITING]; /* a queue, under recorders_lock */
 	unsigned int told, taken;
 	struct rcu_head rcu;
@@ -68,8 +70,6 @@ struct tv_job *tv_job_above(const struct task_struct *task)
 	return job_at_or_above(rcu_dereference(task->real_parent));
 }
 
-typedef void job_call(struct tv_job *job, const void *arg);
-
 static bool is_within(const struct tv_job *inner, const struct tv_job *job)
 {
 	while (inner && inner != job)
@@ -77,19 +77,38 @@ static bool is_within(const struct tv_job *inner, const struct tv_job *job)
 	return inner;
 }
 
-static void for_each_job_of(const struct tv_account *account, job_call *call, const void *arg)
+bool tv_job_has(const struct tv_job *job, const struct tv_account *account)
+{
+	return is_within(account->job, job) ||
+	       (*job->cgroup && tv_cgroup_is_under(account->cgroup, job->cgroup));
+}
+
+void tv_for_each_job_of(const struct tv_account *account, tv_job_call *call, const void *arg)
 {
 	struct tv_job *job;
 
+	rcu_read_lock();
 	for (job = account->job; job; job = job->outer)
 		call(job, arg);
-	rcu_read_lock();
 	list_for_each_entry_rcu(job, &cgroup_jobs, cgroup_node) {
 		if (tv_cgroup_is_under(account->cgroup, job->cgroup) &&
 		    !is_within(account->job, job))
 			call(job, arg);
 	}
 	rcu_read_unlock();
+}
+
+static void note_if_running(struct tv_job *job, const void *found)
+{
+	*(bool *)found |= !READ_ONCE(job->has_ended);
+}
+
+bool tv_job_wants(const struct tv_account *account)
+{
+	bool found = false;
+
+	tv_for_each_job_of(account, note_if_running, &found);
+	return found;
 }
 
 static void add(struct tv_job *job, const void *arg)
@@ -102,18 +121,24 @@ static void add(struct tv_job *job, const void *arg)
 void tv_job_add(const struct tv_account *account, struct tv_key key, u64 n)
 {
 	if (atomic_read(&nr_jobs))
-		for_each_job_of(account, add,
+		tv_for_each_job_of(account, add,
 				&(struct tv_row){ key, { n, .buffers = account->buffers } });
 }
 
-static void miss(struct tv_job *job, const void *unused)
+static void miss(struct tv_job *job, const void *unless_it_has)
 {
-	atomic64_inc(&job->missed);
+	if (!unless_it_has || !tv_job_has(job, unless_it_has))
+		atomic64_inc(&job->missed);
 }
 
 void tv_job_miss(const struct tv_account *account)
 {
-	for_each_job_of(account, miss, NULL);
+	tv_for_each_job_of(account, miss, NULL);
+}
+
+void tv_job_miss_unless(const struct tv_account *account, const struct tv_account *also_has)
+{
+	tv_for_each_job_of(account, miss, also_has);
 }
 
 /* A recorder has an event for each CPU, and needs only one place in the queue. */
@@ -147,7 +172,7 @@ void tv_job_tell_of_recorder(const struct tv_account *account, bool traces)
 
 	memcpy(recorder.program, current->group_leader->comm, TV_PROGRAM_SIZE - 1);
 	rcu_read_lock();
-	for_each_job_of(account, tell, &recorder);
+	tv_for_each_job_of(account, tell, &recorder);
 	rcu_read_unlock();
 }
 
@@ -249,6 +274,7 @@ void tv_job_end(struct tv_job *job)
 		list_del_rcu(&job->cgroup_node);
 	spin_unlock(&jobs_lock);
 	atomic_dec(&nr_jobs);
+	WRITE_ONCE(job->has_ended, true);
 	tv_job_put(job);
 }
 
@@ -260,6 +286,11 @@ const struct tv_tally *tv_job_tally(const struct tv_job *job)
 u64 tv_job_missed(const struct tv_job *job)
 {
 	return atomic64_read(&job->missed);
+}
+
+struct tv_ringbuf_use *tv_job_ringbufs(struct tv_job *job)
+{
+	return &job->ringbufs;
 }
 
 void tv_jobs_exit(void)

@@ -12,6 +12,7 @@
 #include "job.h"
 #include "names.h"
 #include "overruns.h"
+#include "ringbufs.h"
 #include "totals.h"
 
 static int __init tracevet_init(void)
@@ -30,10 +31,13 @@ static int __init tracevet_init(void)
 	ret = tv_events_init();
 	if (ret)
 		goto exit_totals;
+	ret = tv_ringbufs_init();
+	if (ret)
+		goto exit_events;
 	tv_overruns_init(); /* the hooks adopt its readers with their events */
 	ret = tv_hooks_init();
 	if (ret)
-		goto exit_events;
+		goto exit_overruns;
 	tv_opens_init();
 
 	/* The last step that may fail: an open device would outlive a failed load. */
@@ -47,8 +51,10 @@ static int __init tracevet_init(void)
 exit_hooks:
 	tv_opens_exit();
 	tv_hooks_exit();
-exit_events:
+exit_overruns:
 	tv_overruns_exit();
+	tv_ringbufs_exit();
+exit_events:
 	tv_events_exit();
 exit_totals:
 	tv_totals_exit();
@@ -64,6 +70,7 @@ static void __exit tracevet_exit(void)
 	tv_opens_exit();
 	tv_hooks_exit();
 	tv_overruns_exit();
+	tv_ringbufs_exit();
 	tv_jobs_exit();
 	tv_events_exit();
 	tv_totals_exit();

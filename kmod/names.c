@@ -9,9 +9,10 @@
 #include <linux/random.h>
 #include <linux/siphash.h>
 
-#include <tracevet/counters.h>
-
 #include "names.h"
+
+#define MAX_PMUS 64
+#define MAX_NAMES 256
 
 struct slot {
 	u64 hash; /* 0 while free */
@@ -20,15 +21,20 @@ struct slot {
 };
 
 struct tv_names {
+	const char *label;
 	unsigned int limit;
 	atomic_t used;
 	struct slot *slots; /* twice the limit, so a search always ends */
 };
 
-static struct slot pmu_slots[2 * TV_MAX_PMUS];
+static struct slot pmu_slots[2 * MAX_PMUS], instance_slots[2 * MAX_NAMES], map_slots[2 * MAX_NAMES];
 static siphash_key_t secret;
 
-struct tv_names tv_pmu_names = { .limit = TV_MAX_PMUS, .slots = pmu_slots };
+static struct tv_names all_names[TV_NR_DOMAINS] = {
+	[TV_DOMAIN_PERF] = { "pmu", MAX_PMUS, .slots = pmu_slots },
+	[TV_DOMAIN_FTRACE] = { "instance", MAX_NAMES, .slots = instance_slots },
+	[TV_DOMAIN_BPF] = { "map", MAX_NAMES, .slots = map_slots },
+};
 
 void tv_names_init(void)
 {
@@ -56,8 +62,9 @@ static u64 claim(struct tv_names *names, struct slot *slot, u64 hash, const char
 	return winner ?: hash;
 }
 
-u16 tv_name_id(struct tv_names *names, const char *name)
+u16 tv_name_id(enum tv_domain domain, const char *name)
 {
+	struct tv_names *names = &all_names[domain];
 	const size_t len = strnlen(name, TV_PMU_SIZE - 1);
 	const u64 hash = siphash(name, len, &secret) | BIT_ULL(63);
 	const unsigned int size = 2 * names->limit;
@@ -75,8 +82,15 @@ u16 tv_name_id(struct tv_names *names, const char *name)
 	}
 }
 
-const char *tv_name_text(const struct tv_names *names, u16 id)
+const char *tv_names_label(enum tv_domain domain)
 {
+	return all_names[domain].label;
+}
+
+const char *tv_name_text(enum tv_domain domain, u16 id)
+{
+	const struct tv_names *names = &all_names[domain];
+
 	if (id == TV_ID_OTHER)
 		return TV_OTHER;
 	/* Pairs with claim(), which cannot be preempted. */

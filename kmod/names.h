@@ -1,20 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* Small ids for the names of PMUs, handed out in any context. */
+/* Small ids for the names of PMUs, ftrace instances and BPF maps, handed out in any context. */
 #ifndef TV_NAMES_H
 #define TV_NAMES_H
 
-#include <linux/types.h>
-
-#define TV_MAX_PMUS 64
+#include <tracevet/counters.h>
 
 #define TV_ID_NONE 0
 #define TV_ID_OTHER 0xffff /* any name past the limit */
 
-extern struct tv_names tv_pmu_names;
-
 void tv_names_init(void);
-u16 tv_name_id(struct tv_names *names, const char *name);
+
+/* Each of the three domains has ids of its own, and a label under which its rows show them. */
+u16 tv_name_id(enum tv_domain domain, const char *name);
+const char *tv_names_label(enum tv_domain domain);
 /* Process context only. */
-const char *tv_name_text(const struct tv_names *names, u16 id);
+const char *tv_name_text(enum tv_domain domain, u16 id);
 
 #endif

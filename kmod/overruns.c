@@ -26,7 +26,7 @@ static const void **kept_by(struct kretprobe_instance *call)
 /* ring_buffer_reset(buffer) and its kin. A handler that returns 1 is not told of the return. */
 static int before_clear(struct kretprobe_instance *call, struct pt_regs *regs)
 {
-	*kept_by(call) = (const void *)tv_kprobe_arg(regs, 0);
+	*kept_by(call) = (const void *)tv_regs_arg(regs, 0);
 	return !tv_buffer_begin_clear(*kept_by(call));
 }
 
@@ -39,7 +39,7 @@ static int after_clear(struct kretprobe_instance *call, struct pt_regs *regs)
 /* open(inode, file) */
 static int before_open(struct kretprobe_instance *call, struct pt_regs *regs)
 {
-	*kept_by(call) = (const void *)tv_kprobe_arg(regs, 1);
+	*kept_by(call) = (const void *)tv_regs_arg(regs, 1);
 	return 0;
 }
 
@@ -53,14 +53,14 @@ static int after_open(struct kretprobe_instance *call, struct pt_regs *regs)
 /* release(inode, file) */
 static int on_close(struct kprobe *kprobe, struct pt_regs *regs)
 {
-	tv_reader_close((const struct file *)tv_kprobe_arg(regs, 1));
+	tv_reader_close((const struct file *)tv_regs_arg(regs, 1));
 	return 0;
 }
 
 /* event_trace_del_tracer(instance) */
 static int on_remove(struct kprobe *kprobe, struct pt_regs *regs)
 {
-	tv_instance_remove((const struct trace_array *)tv_kprobe_arg(regs, 0));
+	tv_instance_remove((const struct trace_array *)tv_regs_arg(regs, 0));
 	return 0;
 }
 
@@ -179,6 +179,12 @@ void tv_overruns_harvest(void)
 {
 	if (attached)
 		tv_instances_harvest();
+}
+
+void tv_overruns_answer_roll(void)
+{
+	if (attached)
+		tv_readers_answer_roll();
 }
 
 void tv_overruns_adopt(const struct file *file, const struct task_struct *holder)

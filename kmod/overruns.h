@@ -12,8 +12,10 @@ struct task_struct;
 void tv_overruns_init(void);
 void tv_overruns_exit(void);
 
-/* Brings the counts up to date. Neither is for interrupts, and neither sleeps. */
+/* Brings the counts up to date. None of these is for interrupts, and none sleeps. */
 void tv_overruns_harvest(void);
+/* For each reader; see tv_totals_call_roll(). */
+void tv_overruns_answer_roll(void);
 /* Follows @file if it is a reader that is not followed yet. The caller keeps it open. */
 void tv_overruns_adopt(const struct file *file, const struct task_struct *holder);
 #else
@@ -28,6 +30,10 @@ static inline void tv_overruns_exit(void)
 }
 
 static inline void tv_overruns_harvest(void)
+{
+}
+
+static inline void tv_overruns_answer_roll(void)
 {
 }
 

@@ -6,14 +6,19 @@
 #include <tracevet/record.h>
 
 #include "events.h"
+#include "job.h"
 #include "names.h"
+#include "overruns.h"
+#include "ringbufs.h"
 #include "rows.h"
 #include "sources.h"
 #include "totals.h"
 
 struct listing {
 	struct seq_file *seq;
+	struct tv_job *job; /* or NULL for the host */
 	enum tv_view view;
+	bool has_drops; /* a row of the bpf domain */
 	int nr_shown;
 	unsigned int present; /* a bit for each perf counter that has a row */
 	char quoted[TV_QUOTED_SIZE(TV_CGROUP_SIZE)];
@@ -31,11 +36,12 @@ static void begin_row(struct listing *list, struct tv_key key)
 	if (tv_code_is_public(key.domain, key.code))
 		seq_printf(list->seq, " code=%u", key.code);
 	if (key.pmu != TV_ID_NONE)
-		show_label(list, "pmu", tv_name_text(&tv_pmu_names, key.pmu));
+		show_label(list, tv_names_label(key.domain), tv_name_text(key.domain, key.pmu));
 	if (key.kind)
 		show_label(list, "kind", tv_kind_name(key.kind));
 	if (key.domain == TV_DOMAIN_PERF)
 		list->present |= BIT(key.code);
+	list->has_drops |= key.domain == TV_DOMAIN_BPF;
 }
 
 static void end_row(struct listing *list, struct tv_key key, const struct tv_sum *sum)
@@ -111,24 +117,32 @@ static int show_rest(struct listing *list, const struct tv_tally *tally,
 	return 0;
 }
 
-/* A perf counter that is watched and has no row yet is shown as zero. */
-static void show_zeros(struct listing *list)
+static void show_zero(struct listing *list, enum tv_domain domain, u32 code)
 {
+	const struct tv_key key = { domain, .code = code };
 	struct tv_source_state source;
 
-	for (u32 code = 0; code < TV_NR_PERF_COUNTERS; code++) {
-		const struct tv_key key = { TV_DOMAIN_PERF, .code = code };
-
-		tv_source_read(tv_source_of(TV_DOMAIN_PERF, code), &source);
-		if (list->present & BIT(code) || source.reason[0])
-			continue;
-		begin_row(list, key);
-		end_row(list, key, &(struct tv_sum){});
-	}
+	tv_source_read(tv_source_of(domain, code), &source);
+	if (domain == TV_DOMAIN_BPF)
+		tv_ringbufs_view(&source, list->job);
+	if (source.reason[0])
+		return;
+	begin_row(list, key);
+	end_row(list, key, &(struct tv_sum){});
 }
 
-static int show_rows(struct seq_file *seq, const struct tv_tally *tally,
-		     const struct tv_extract *extract)
+/* For those counters that are watched and have no row yet. */
+static void show_zeros(struct listing *list)
+{
+	for (u32 code = 0; code < TV_NR_PERF_COUNTERS; code++) {
+		if (!(list->present & BIT(code)))
+			show_zero(list, TV_DOMAIN_PERF, code);
+	}
+	if (!list->has_drops)
+		show_zero(list, TV_DOMAIN_BPF, TV_BPF_RINGBUF_DROPS);
+}
+
+static int show_rows(struct seq_file *seq, struct tv_job *job, const struct tv_extract *extract)
 {
 	struct listing *list = kzalloc(sizeof(*list), GFP_KERNEL);
 	int ret;
@@ -136,12 +150,13 @@ static int show_rows(struct seq_file *seq, const struct tv_tally *tally,
 	if (!list)
 		return -ENOMEM;
 	list->seq = seq;
+	list->job = job;
 	list->view = extract ? extract->view : TV_VIEW_TOTALS;
 	for (u32 i = 0; extract && i < extract->nr_pages && !seq_has_overflowed(seq); i++) {
 		show_page(list, extract, tv_extract_page(extract, i));
 		cond_resched();
 	}
-	ret = show_rest(list, tally, extract);
+	ret = show_rest(list, job ? tv_job_tally(job) : &tv_totals, extract);
 	if (list->view == TV_VIEW_TOTALS)
 		show_zeros(list);
 	ret = ret ?: list->nr_shown;
@@ -149,17 +164,27 @@ static int show_rows(struct seq_file *seq, const struct tv_tally *tally,
 	return ret;
 }
 
+static u32 call_roll(void)
+{
+	const u32 roll = tv_totals_call_roll();
+
+	tv_events_answer_roll();
+	tv_overruns_answer_roll();
+	tv_ringbufs_answer_roll();
+	return roll;
+}
+
 int tv_show_host_rows(struct seq_file *seq, enum tv_view view)
 {
-	struct tv_extract *extract =
-		tv_totals_extract(view, view == TV_VIEW_RECORDER ? tv_events_call_roll() : 0);
-	const int ret = extract ? show_rows(seq, &tv_totals, extract) : -ENOMEM;
+	const u32 roll = view == TV_VIEW_RECORDER ? call_roll() : 0;
+	struct tv_extract *extract = tv_totals_extract(view, roll);
+	const int ret = extract ? show_rows(seq, NULL, extract) : -ENOMEM;
 
 	kvfree(extract);
 	return ret;
 }
 
-int tv_show_job_rows(struct seq_file *seq, const struct tv_tally *tally)
+int tv_show_job_rows(struct seq_file *seq, struct tv_job *job)
 {
-	return show_rows(seq, tally, NULL);
+	return show_rows(seq, job, NULL);
 }

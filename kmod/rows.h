@@ -6,9 +6,9 @@
 #include <tracevet/owner.h>
 
 struct seq_file;
-struct tv_tally;
+struct tv_job;
 
 int tv_show_host_rows(struct seq_file *seq, enum tv_view view);
-int tv_show_job_rows(struct seq_file *seq, const struct tv_tally *tally);
+int tv_show_job_rows(struct seq_file *seq, struct tv_job *job);
 
 #endif

@@ -7,6 +7,8 @@
 #include "cgroups.h"
 #include "totals.h"
 
+#define INTERRUPT_TRIES 1000
+
 struct tv_tally tv_totals;
 
 static DEFINE_RAW_SPINLOCK(ledger_lock);
@@ -45,7 +47,10 @@ static void unlock_ledger(void) __releases(ledger_lock)
 	preempt_enable();
 }
 
-/* An interrupt, or a probe that is hit under the lock, must not wait for its own CPU. */
+/*
+ * A probe that is hit under the lock must not wait for its own CPU. An interrupt waits only a little
+ * for another, which may itself be in an interrupt that waits for this one.
+ */
 static bool try_lock_ledger(void)
 {
 	preempt_disable();
@@ -54,8 +59,10 @@ static bool try_lock_ledger(void)
 			raw_spin_lock(&ledger_lock);
 			return true;
 		}
-		if (raw_spin_trylock(&ledger_lock))
-			return true;
+		for (unsigned int i = 0; i < INTERRUPT_TRIES; i++, cpu_relax()) {
+			if (raw_spin_trylock(&ledger_lock))
+				return true;
+		}
 	}
 	this_cpu_dec(ledger_depth);
 	preempt_enable();
@@ -106,9 +113,9 @@ u32 tv_totals_call_roll(void)
 	return roll;
 }
 
-void tv_totals_answer(const struct tv_account *account)
+void tv_totals_answer(const struct tv_account *account, enum tv_domain domain, u32 code)
 {
-	const struct tv_key key = tv_account_key(account, TV_DOMAIN_PERF, TV_PERF_LOST_RECORDS);
+	const struct tv_key key = tv_account_key(account, domain, code);
 	struct tv_posting posting;
 
 	lock_ledger();

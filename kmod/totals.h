@@ -16,9 +16,9 @@ void tv_totals_exit(void);
 /* Safe in any context. */
 void tv_totals_add(const struct tv_account *account, struct tv_key key, u64 n);
 
-/* Begins a roll call of the live recorders, and returns its number. Neither sleeps. */
+/* Begins a roll call, and returns its number. Each live recorder answers with a counter of its own. */
 u32 tv_totals_call_roll(void);
-void tv_totals_answer(const struct tv_account *account);
+void tv_totals_answer(const struct tv_account *account, enum tv_domain domain, u32 code);
 
 /* Returns NULL, or what is to be freed with kvfree(). May sleep. */
 struct tv_extract *tv_totals_extract(enum tv_view view, u32 roll);

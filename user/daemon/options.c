@@ -28,6 +28,7 @@ static const char help[] =
 	"  --interval S           read the counters every S seconds (default 15)\n"
 	"  --producer NAME        use only 'module' or only 'bpf'\n"
 	"  --jobs N               count up to N jobs of users' 'tracevet run' (default 64)\n"
+	"  --ringbufs             have BPF count the drops of all BPF ring buffers\n"
 	"  --version              print the version\n"
 	"  -h, --help             print this help\n"
 	"\n"
@@ -78,6 +79,7 @@ void options_parse(struct options *options, int argc, char **argv)
 		{ "interval", required_argument, NULL, 'i' },
 		{ "producer", required_argument, NULL, 'p' },
 		{ "jobs", required_argument, NULL, 'j' },
+		{ "ringbufs", no_argument, NULL, 'r' },
 		{ "version", no_argument, NULL, 'V' },
 		{ "help", no_argument, NULL, 'h' },
 		{ 0 },
@@ -99,6 +101,8 @@ void options_parse(struct options *options, int argc, char **argv)
 			options->producers = parse_producer(optarg);
 		else if (opt == 'j')
 			options->max_jobs = parse_jobs(optarg);
+		else if (opt == 'r')
+			options->ringbufs = true;
 		else if (opt == 'V' || opt == 'h')
 			exit(fputs(opt == 'h' ? help : "tracevetd " TV_VERSION "\n", stdout) < 0);
 		else

@@ -11,6 +11,7 @@ struct options {
 	unsigned int interval_ms;
 	unsigned int max_jobs;
 	unsigned int producers; /* of enum tv_feed_flags */
+	bool ringbufs;
 };
 
 /* Exits after --help, --version or a usage error. */

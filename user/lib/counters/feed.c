@@ -43,7 +43,14 @@ int tv_feed_open_scope(struct tv_feed *feed, unsigned int flags, const struct tv
 int tv_feed_read(struct tv_feed *feed, struct tv_counters *set, struct tv_error *err)
 {
 	tv_counters_free(set);
-	return feed->producer->read(feed->state, feed->flags, set, err);
+	if (feed->producer->read(feed->state, feed->flags, set, err))
+		return -1;
+	/* What was asked for is no aside. */
+	for (size_t i = 0; feed->flags & TV_FEED_RINGBUFS && i < set->nr_sources; i++) {
+		if (!strcmp(set->sources[i].name, tv_source_name(TV_SOURCE_RINGBUF)))
+			set->sources[i].is_aside = false;
+	}
+	return 0;
 }
 
 int tv_feed_read_also(struct tv_feed *feed, enum tv_view view, struct tv_counters *set,

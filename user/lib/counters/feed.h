@@ -20,6 +20,8 @@ enum tv_feed_flags {
 	TV_FEED_FRESH = 1 << 10,
 	/* Closing may leave slow work to a process of its own. */
 	TV_FEED_MAY_FORK = 1 << 11,
+	/* Count the drops of all BPF ring buffers. The module does so only if it was loaded to. */
+	TV_FEED_RINGBUFS = 1 << 15,
 };
 
 /* Rows have the labels of this view. A job has at most those of TV_VIEW_PROGRAM. */

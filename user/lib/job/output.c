@@ -15,6 +15,7 @@
 #include "lib/perfdata/cmdline.h"
 
 #define PERF_EVENT "anon_inode:[perf_event]"
+#define BPF_MAP "anon_inode:bpf-map"
 #define DELETED " (deleted)"
 #define MAX_ANCESTORS 8
 
@@ -85,12 +86,13 @@ static int take_descriptor(struct tv_outputs *outputs, pid_t pid, int dir, const
 	return 0;
 }
 
-static bool records_through(const char *target)
+/* Whoever only asks if a process still records takes a BPF map for a sign of that too. */
+static bool is_buffer(const char *target, const struct tv_outputs *outputs)
 {
 	const char *const name = strrchr(target, '/') ?: "";
 
 	return !strcmp(target, PERF_EVENT) || !strcmp(name, "/trace_pipe") ||
-	       !strcmp(name, "/trace_pipe_raw");
+	       !strcmp(name, "/trace_pipe_raw") || (!outputs && !strcmp(target, BPF_MAP));
 }
 
 /*
@@ -113,7 +115,7 @@ static int list_descriptors(struct tv_outputs *outputs, pid_t pid)
 		read_link(dirfd(dir), entry->d_name, path);
 		if (errno == EACCES)
 			error = errno;
-		else if (records_through(path))
+		else if (is_buffer(path, outputs))
 			snprintf(event, sizeof(event), "%s", entry->d_name);
 		else if (outputs && *path == '/')
 			error = take_descriptor(outputs, pid, dirfd(dir), entry->d_name, path) ?:
@@ -121,7 +123,7 @@ static int list_descriptors(struct tv_outputs *outputs, pid_t pid)
 	}
 	read_link(dirfd(dir), event, path);
 	closedir(dir);
-	return error ?: records_through(path) ? 0 : ESRCH;
+	return error ?: is_buffer(path, outputs) ? 0 : ESRCH;
 }
 
 bool tv_is_recording(pid_t pid)
@@ -129,7 +131,8 @@ bool tv_is_recording(pid_t pid)
 	char maps[32];
 
 	snprintf(maps, sizeof(maps), "/proc/%d/maps", pid);
-	return list_descriptors(NULL, pid) != ESRCH || tv_sysfs_contains(maps, PERF_EVENT);
+	return list_descriptors(NULL, pid) != ESRCH || tv_sysfs_contains(maps, PERF_EVENT) ||
+	       tv_sysfs_contains(maps, BPF_MAP);
 }
 
 /* Where `perf record` says that it writes to, or "" if that is no file or is not known. */

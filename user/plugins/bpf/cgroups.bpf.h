@@ -84,7 +84,7 @@ static __always_inline void write_path(struct kept_path *path, struct cgroup *cg
 }
 
 /* Returns whether the path is kept, as it then is until the generation after this one. */
-static bool keep_path(u64 id)
+static __always_inline bool keep_path(u64 id)
 {
 	struct kept_path *path = bpf_map_lookup_elem(&paths, &id);
 
@@ -159,14 +159,6 @@ static long sweep_path(void *map, const u64 *id, const struct kept_path *path, v
 	if (path->is_whole && generation - path->generation > 1 &&
 	    !(int)bpf_map_delete_elem(&paths, id))
 		quota_give_back(&paths_quota, payer);
-	return 0;
-}
-
-/* It follows a harvest, which keeps the paths that are in use, and a delivery. */
-SEC("raw_tp")
-int sweep_paths(void *ctx)
-{
-	bpf_for_each_map_elem(&paths, sweep_path, NULL, 0);
 	return 0;
 }
 

@@ -23,6 +23,7 @@
 
 #include "plugins/bpf/events.bpf.h"
 #include "plugins/bpf/overruns.bpf.h"
+#include "plugins/bpf/ringbufs.bpf.h"
 
 char LICENSE[] SEC("license") = "Dual MIT/GPL";
 
@@ -61,11 +62,25 @@ int introduce(struct bpf_raw_tracepoint_args *ctx)
 	return 0;
 }
 
+/* It follows a harvest, which keeps the paths of events, and a delivery. */
+SEC("raw_tp")
+int sweep_paths(void *ctx)
+{
+	bpf_for_each_map_elem(&readers, keep_readers_path, NULL, 0);
+	bpf_for_each_map_elem(&ringbufs, keep_ringbufs_path, NULL, 0);
+	bpf_for_each_map_elem(&paths, sweep_path, NULL, 0);
+	return 0;
+}
+
 SEC("raw_tp")
 int call_roll(void *ctx)
 {
 	if (nr_rings)
 		bpf_for_each_map_elem(&rings, answer_roll, NULL, 0);
+	if (nr_readers)
+		bpf_for_each_map_elem(&readers, answer_for_reader, NULL, 0);
+	if (ringbuf_page_size)
+		bpf_for_each_map_elem(&ringbufs, answer_for_ringbuf, NULL, 0);
 	return 0;
 }
 
@@ -128,7 +143,7 @@ static __noinline void tell_of_recorder(struct task_struct *task, bool traces)
 	struct tv_recorder recorder = { .pid = pid_for_watcher(task), .traces = traces };
 
 	BPF_CORE_READ_STR_INTO(&recorder.program, task, group_leader, comm);
-	if (bpf_ringbuf_output(&recorders, &recorder, sizeof(recorder), 0))
+	if (bpf_ringbuf_output(&tracevet_jobs, &recorder, sizeof(recorder), 0))
 		__sync_fetch_and_add(&dropped[TV_SOURCE_LOST_RECORDS], 1);
 }
 
@@ -205,7 +220,7 @@ static __always_inline int on_lost_samples(const u64 *args)
 static __always_inline int on_file_open(const u64 *args)
 {
 	if (open_reader((void *)args[1]) && job_only)
-		tell_of_recorder(false);
+		tell_of_recorder(current_task(), false);
 	return 0;
 }
 
@@ -272,6 +287,8 @@ TV_HOOK(file_close, "locks_remove_file")
 TV_HOOK(file_open, "nonseekable_open")
 TV_HOOK(clear, "synchronize_rcu")
 TV_HOOK(rmdir, "tracefs_syscall_rmdir")
+TV_HOOK(map_open, "security_bpf_map")
+TV_HOOK(map_mmap, "bpf_map_mmap")
 TV_HOOK(ftrace_switch, "proc_dointvec")
 TV_HOOK(kprobes_switch, "write_enabled_file_bool")
 
@@ -297,29 +314,36 @@ RETURN_STUBS(open, "__arm64_sys_perf_event_open")
 RETURN_STUBS(open, "sys_perf_event_open")
 #endif
 
-static int remember_file(struct file *file, struct task_struct *holder)
+static __noinline void adopt_event(struct file *file, struct task_struct *holder)
 {
 	static const char wanted[] = "[perf_event]";
-	struct dentry *dentry = BPF_CORE_READ(file, f_path.dentry);
 	struct perf_event *event = BPF_CORE_READ(file, private_data);
 	char name[sizeof(wanted) + 1] = {};
 	struct perf_buffer *rb;
 	struct ring ring = {};
 
-	adopt_reader(file, holder);
-	if (!holder || BPF_CORE_READ(dentry, d_sb, s_magic) != ANON_INODE_FS_MAGIC)
-		return 0;
-	bpf_probe_read_kernel_str(name, sizeof(name), BPF_CORE_READ(dentry, d_name.name));
+	bpf_probe_read_kernel_str(name, sizeof(name),
+				  BPF_CORE_READ(file, f_path.dentry, d_name.name));
 	if (bpf_strncmp(name, sizeof(name), wanted))
-		return 0;
+		return;
 	rb = BPF_CORE_READ(event, rb);
 	if ((!rb && !lost_by(event)) || ring_of(event) || !describe(&ring, event, rb, holder))
-		return 0;
+		return;
 	nr_adopted++;
 	if (!remember(&ring) && !started)
 		turn_away();
 	if (job_only && !started && rb && tv_is_recorder(ring.labels.buffers, ring.traces))
 		tell_of_recorder(holder, ring.traces);
+}
+
+/* The stack has room for only one kind's frame at a time. */
+static __always_inline int remember_file(struct file *file, struct task_struct *holder)
+{
+	adopt_reader(file, holder);
+	if (!holder || BPF_CORE_READ(file, f_path.dentry, d_sb, s_magic) != ANON_INODE_FS_MAGIC)
+		return 0;
+	adopt_ringbuf(file, holder);
+	adopt_event(file, holder);
 	return 0;
 }
 

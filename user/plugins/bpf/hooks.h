@@ -25,6 +25,8 @@ struct producer {
 	struct tv_scope scope;
 	int fentry_errno; /* why the kernel would not load those programs, or 0 */
 	struct attachment attached[MAX_HOOKS];
+	struct bpf_link *ringbuf_probe;
+	int ringbuf_errno; /* why that could not attach, or 0 */
 	struct tv_counters blank; /* the epoch and the sources, indexed by enum tv_source_id */
 	bool uses_kprobe[TV_NR_SOURCES];
 

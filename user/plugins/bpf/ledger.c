@@ -145,6 +145,10 @@ static struct tv_counter *add_row(const struct producer *bpf, enum tv_view view,
 	snprintf(row->kind, sizeof(row->kind), "%s", tv_kind_name(key->kind));
 	if (row->domain == TV_DOMAIN_PERF)
 		snprintf(row->pmu, sizeof(row->pmu), "%s", tv_pmu_label(key->pmu));
+	else if (row->domain == TV_DOMAIN_FTRACE)
+		snprintf(row->instance, sizeof(row->instance), "%s", key->pmu);
+	else if (row->domain == TV_DOMAIN_BPF)
+		snprintf(row->map, sizeof(row->map), "%s", *key->pmu ? key->pmu : TV_OTHER);
 	return row;
 }
 

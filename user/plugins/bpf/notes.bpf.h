@@ -32,11 +32,14 @@ struct {
 	__type(value, struct note);
 } notes SEC(".maps");
 
-/* Each of the job's recorders, as a struct tv_recorder. A shorter word asks for a delivery. */
+/*
+ * Each of the job's recorders, as a struct tv_recorder; a shorter word asks for a delivery. The name
+ * is TV_OWN_RINGBUF.
+ */
 struct {
 	__uint(type, BPF_MAP_TYPE_RINGBUF);
 	__uint(max_entries, 1); /* set by the loader */
-} recorders SEC(".maps");
+} tracevet_jobs SEC(".maps");
 
 struct quota notes_quota;
 u32 generation;
@@ -44,7 +47,7 @@ u32 nr_news; /* notes and paths made in it */
 struct delivery delivered[MAX_DELIVERED];
 u32 nr_delivered;
 
-static u32 *share_of(struct quota *quota, u32 payer)
+static __always_inline u32 *share_of(struct quota *quota, u32 payer)
 {
 	u64 user = payer % TV_NR_USERS;
 
@@ -65,7 +68,7 @@ static __always_inline void quota_take(struct quota *quota, u32 payer)
 	__sync_fetch_and_add(&quota->used, 1);
 	__sync_fetch_and_add(share_of(quota, payer), 1);
 	if (__sync_fetch_and_add(&nr_news, 1) % NEWS_TO_WAKE == NEWS_TO_WAKE - 1)
-		bpf_ringbuf_output(&recorders, &word, sizeof(word), 0);
+		bpf_ringbuf_output(&tracevet_jobs, &word, sizeof(word), 0);
 }
 
 static __always_inline void quota_give_back(struct quota *quota, u32 payer)

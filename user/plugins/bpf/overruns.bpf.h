@@ -376,6 +376,18 @@ static __noinline bool add_reader(u64 file, struct trace_iterator *iterator,
 	return true;
 }
 
+static long answer_for_reader(void *map, const u64 *file, struct reader *reader, void *unused)
+{
+	add_to_row(&reader->labels, TV_DOMAIN_FTRACE, TV_FTRACE_OVERRUN, 0);
+	return 0;
+}
+
+static long keep_readers_path(void *map, const u64 *file, const struct reader *reader, void *unused)
+{
+	keep_path(reader->labels.cgroup);
+	return 0;
+}
+
 static __always_inline void forget_reader(u64 file)
 {
 	if (!(int)bpf_map_delete_elem(&readers, &file))

@@ -38,8 +38,8 @@ static int on_recorder(void *state, void *recorder, size_t size)
 
 static int listen_for_recorders(struct producer *bpf, struct tv_error *err)
 {
-	bpf->recorders =
-		ring_buffer__new(bpf_map__fd(bpf->skel->maps.recorders), on_recorder, bpf, NULL);
+	bpf->recorders = ring_buffer__new(bpf_map__fd(bpf->skel->maps.tracevet_jobs), on_recorder,
+					  bpf, NULL);
 	return bpf->recorders ? 0 : tv_fail(err, "BPF ring buffer: %m");
 }
 

@@ -35,11 +35,10 @@ $O/%.skel.h: $O/%.bpf.o
 
 PROGRAMS += $O/tracevet-bpf.so
 
-$(call objects,user/plugins/bpf/hooks.c user/plugins/bpf/ledger.c user/plugins/bpf/producer.c): $O/user/plugins/bpf/counters.skel.h
+BPF_LOADER := $(call objects,$(filter-out %.bpf.c,$(wildcard user/plugins/bpf/*.c)))
 
-$O/user/plugins/bpf/overruns.o: $O/user/plugins/bpf/counters.skel.h
+$(BPF_LOADER): $O/user/plugins/bpf/counters.skel.h
 
-$O/tracevet-bpf.so: $O/user/plugins/bpf/overruns.o
 $O/tracevet-bpf.so: LDLIBS := -lbpf
-$O/tracevet-bpf.so: $(addprefix $O/user/plugins/bpf/,producer.o hooks.o ledger.o orphan.o) $(LIB)
+$O/tracevet-bpf.so: $(BPF_LOADER) $(LIB)
 	$(call link,-shared)

@@ -20,7 +20,7 @@
 struct tv_rule_ctx {
 	struct row_key key;
 	struct tv_owner owner;
-	u64 cgroup; /* a result of name_cgroup(); labels that last need keep_path() at each harvest */
+	u64 cgroup; /* a result of name_cgroup(); labels that last need keep_path() */
 	struct tv_buffers buffers;
 };
 
@@ -62,34 +62,45 @@ static u32 index_of(struct row_key *key)
 	return index;
 }
 
+/* These two have frames of their own, since a chain of calls has only 512 bytes of stack. */
+static __noinline u64 row_of(const struct tv_rule_ctx *labels, u32 domain, u32 code)
+{
+	struct row_key key = labels->key;
+
+	key.domain = domain;
+	key.code = code;
+	return index_of(&key);
+}
+
+static __noinline bool note_owner(const struct tv_rule_ctx *labels, u32 row, u64 n)
+{
+	struct noting noting = {
+		.key = { labels->owner, labels->cgroup, .row = row, .is_answer = !n },
+		.note.buffers = labels->buffers,
+		.n = n,
+	};
+
+	return write_note(&noting);
+}
+
 /*
  * An @n of 0 answers a roll call. It is not static, so that the verifier checks it once for a program
  * and not once for each call.
  */
 __noinline int add_to_row(const struct tv_rule_ctx *labels, u32 domain, u32 code, u64 n)
 {
-	struct noting noting = { .n = n };
-	struct row_key key;
 	u64 index;
 
 	if (!labels)
 		return -EINVAL;
-	key = labels->key;
-	key.domain = domain;
-	key.code = code;
-	index = index_of(&key);
+	index = row_of(labels, domain, code);
 	if (index >= MAX_ROWS)
 		return -ENOSPC;
 	if (n && tv_shows_buffers(domain, code))
 		rows[index].buffers = labels->buffers;
-	noting.key.owner = labels->owner;
-	noting.key.cgroup = labels->cgroup;
-	noting.key.row = index;
-	noting.key.is_answer = !n;
-	noting.note.buffers = labels->buffers;
-	if (write_note(&noting) || !n)
+	if (note_owner(labels, index, n) || !n)
 		return 0;
-	rows[index].last_ns = noting.note.last_ns;
+	rows[index].last_ns = bpf_ktime_get_boot_ns();
 	/* An atomic whose result is used is a full barrier, which publishes the key. */
 	return __sync_fetch_and_add(&rows[index].count, n) == 0;
 }
