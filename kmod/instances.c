@@ -53,7 +53,7 @@ struct followed {
 };
 
 struct reader {
-	const struct file *file;
+	const struct file *file; /* NULL once it is retired */
 	const struct trace_array *instance;
 	int cpu_file;
 	struct tv_account account; /* holds its job */
@@ -188,10 +188,15 @@ static void count_all(void)
 	}
 }
 
+/*
+ * On x86 the trap of a kprobe counts as an NMI, where lockdep allows only a try. Waiting is safe
+ * here, since no holder of the lock calls a function that is probed.
+ */
 static void enter(void) __acquires(RCU) __acquires(&lock)
 {
 	rcu_read_lock();
-	raw_spin_lock(&lock);
+	while (!raw_spin_trylock(&lock))
+		cpu_relax();
 }
 
 static void leave(void) __releases(&lock) __releases(RCU)
@@ -200,10 +205,24 @@ static void leave(void) __releases(&lock) __releases(RCU)
 	rcu_read_unlock();
 }
 
+static void drop_retired(void)
+{
+	unsigned int kept = 0;
+
+	for (unsigned int i = 0; i < nr_readers; i++) {
+		if (readers[i].file)
+			readers[kept++] = readers[i];
+		else
+			tv_job_put(readers[i].account.job);
+	}
+	nr_readers = kept;
+}
+
 void tv_instances_harvest(void)
 {
 	enter();
 	count_all();
+	drop_retired();
 	leave();
 }
 
@@ -248,11 +267,13 @@ static struct reader *find_reader(const struct file *file)
 	return NULL;
 }
 
-static void forget_reader(struct reader *reader)
+/* Its job is not let go here, as that is not for what may count as an NMI. */
+static void retire(struct reader *reader)
 {
-	tv_job_put(reader->account.job);
-	nr_readers--;
-	memmove(reader, reader + 1, (readers + nr_readers - reader) * sizeof(*reader));
+	if (reader) {
+		reader->file = NULL;
+		reader->instance = NULL;
+	}
 }
 
 void tv_instance_remove(const struct trace_array *instance)
@@ -267,7 +288,7 @@ void tv_instance_remove(const struct trace_array *instance)
 	/* An instance with readers cannot be removed, so these were closed unseen. */
 	for (unsigned int i = nr_readers; i--;) {
 		if (readers[i].instance == instance)
-			forget_reader(&readers[i]);
+			retire(&readers[i]);
 	}
 	leave();
 }
@@ -316,16 +337,14 @@ static bool comes_late(const struct file *file, const struct trace_array *instan
 void tv_reader_open(const struct file *file)
 {
 	const struct trace_iterator *iterator = iterator_of(file);
-	struct reader *closed_unseen;
 
 	if (!iterator)
 		return;
 	enter();
 	if (!comes_late(file, iterator->tr))
 		count_instance(iterator->tr, iterator->cpu_file);
-	closed_unseen = find_reader(file);
-	if (closed_unseen)
-		forget_reader(closed_unseen);
+	retire(find_reader(file)); /* which was closed unseen */
+	drop_retired();
 	add_reader(file, current);
 	leave();
 }
@@ -343,15 +362,12 @@ void tv_reader_adopt(const struct file *file, const struct task_struct *holder)
 void tv_reader_close(const struct file *file)
 {
 	const struct trace_iterator *iterator = iterator_of(file);
-	struct reader *reader;
 
 	if (!iterator)
 		return;
 	enter();
 	count_instance(iterator->tr, iterator->cpu_file);
-	reader = find_reader(file);
-	if (reader)
-		forget_reader(reader);
+	retire(find_reader(file));
 	leave();
 }
 
@@ -398,8 +414,9 @@ const char *tv_instances_init(void)
 
 void tv_instances_exit(void)
 {
-	while (nr_readers)
-		forget_reader(&readers[nr_readers - 1]);
+	for (unsigned int i = 0; i < nr_readers; i++)
+		retire(&readers[i]);
+	drop_retired();
 	kvfree(readers);
 	kvfree(all_seen);
 }

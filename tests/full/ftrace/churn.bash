@@ -21,6 +21,8 @@ switch_kprobes() {
 churn() {
 	local reloads=0
 
+	# A probe that traps runs in a stricter context than one that jumps.
+	echo 0 >/proc/sys/debug/kprobes-optimization
 	mkfifo silence
 	: >rounds
 	keep use_instance
