@@ -343,7 +343,8 @@ void tv_events_answer_roll(void)
 {
 	for_each_tracked(slot) {
 		if (is_recorder(&entries[slot]))
-			tv_totals_answer(&entries[slot].account, TV_DOMAIN_PERF, TV_PERF_LOST_RECORDS);
+			tv_totals_answer(&entries[slot].account, TV_DOMAIN_PERF,
+					 TV_PERF_LOST_RECORDS);
 	}
 }
 

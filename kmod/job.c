@@ -122,7 +122,7 @@ void tv_job_add(const struct tv_account *account, struct tv_key key, u64 n)
 {
 	if (atomic_read(&nr_jobs))
 		tv_for_each_job_of(account, add,
-				&(struct tv_row){ key, { n, .buffers = account->buffers } });
+				   &(struct tv_row){ key, { n, .buffers = account->buffers } });
 }
 
 static void miss(struct tv_job *job, const void *unless_it_has)
