@@ -59,7 +59,7 @@ struct tracevet_terms {
 	bool allow_unwatched;
 };
 
-/* Codes. The domains, in any case: "perf", "ftrace", "open", "pt", "ipt", "itrace" and "cuda". */
+/* Codes. tracevet_domain_name() lists the domains, which may be given in any letter case. */
 
 const char *tracevet_domain_name(size_t index);
 

@@ -13,6 +13,10 @@ on_kasan() {
 	above "${BASH_REMATCH[1]}" 200
 }
 
+@test "the tables of owners fill and are reclaimed under their readers" {
+	on_kasan 'fill_tables 2200'
+}
+
 @test "every allocation of the load path can fail" {
 	on_kasan fail_allocations
 	[[ $output =~ refused=([0-9]+) ]]

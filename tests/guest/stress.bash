@@ -4,6 +4,8 @@
 set -eu
 # shellcheck source=tests/guest/guest.bash
 . guest/guest.bash
+# shellcheck source=tests/guest/owners.bash
+. guest/owners.bash
 
 check_kernel() {
 	unload_modules
@@ -66,6 +68,20 @@ watch_job() {
 	tracevet run -- tracevet run -- lose ring --redirect --events 2 || [ $? = 1 ]
 }
 
+# The recorder outlives its cgroup.
+watch_cgroup() {
+	await_module
+	mkdir -p /sys/fs/cgroup/pod/c
+	tracevet run --cgroup /pod -- sh -c 'echo $$ >/sys/fs/cgroup/pod/c/cgroup.procs
+		exec lose ring --during "echo \$PPID >/sys/fs/cgroup/cgroup.procs
+			echo \$\$ >/sys/fs/cgroup/cgroup.procs; rmdir /sys/fs/cgroup/pod/c"' || [ $? = 1 ]
+}
+
+watch_ringbufs() {
+	await_module
+	tracevet run -- drop tracepoint || [ $? = 1 ]
+}
+
 hotplug() {
 	echo 0 >/sys/devices/system/cpu/cpu1/online
 	pause 0.2
@@ -79,7 +95,7 @@ report() {
 
 read_files() {
 	await_module
-	cat "$DEBUGFS"/{cpus,programs,sources}
+	cat "$DEBUGFS"/{cpus,programs,users,cgroups,recorders,sources}
 }
 
 # Prints each total that fell within its epoch, then how many readings it compared.
@@ -103,7 +119,8 @@ watch_totals() {
 
 # stress SECONDS RELOADS: goes on until it has had both.
 stress() {
-	local reloads=0 workload workloads=(record trace kill_recorder watch_job hotplug report read_files)
+	local reloads=0 workload
+	local workloads=(record trace kill_recorder watch_job watch_cgroup watch_ringbufs hotplug report read_files)
 
 	mkfifo silence
 	load_test_pmu nmi=1 partial_every=3 period_us=5000
@@ -125,6 +142,26 @@ stress() {
 		echo "$workload=$(grep -cx "$workload" rounds)"
 		grep -qx "$workload" rounds
 	done
+	cat totals
+	lacks "$(<totals)" fell
+	check_kernel
+}
+
+# fill_tables JOBS: the module stays, so that its tables fill and are reclaimed under their readers.
+fill_tables() {
+	local workload workloads=(trace watch_cgroup watch_ringbufs report read_files)
+
+	mkfifo silence
+	load_test_pmu nmi=1 period_us=5000
+	load_module
+	for workload in "${workloads[@]}"; do keep "$workload"; done
+	watch_totals >totals &
+	nice -n -10 churn "$1"
+	touch stop
+	wait
+	for workload in "${workloads[@]}"; do grep -qx "$workload" rounds; done
+	adds_up "$DEBUGFS"
+	above "$(total lost_records "$DEBUGFS/recorders" program=other)" 0
 	cat totals
 	lacks "$(<totals)" fell
 	check_kernel

@@ -103,10 +103,12 @@ static int load(struct producer *bpf, bool with_fentry)
 		struct bpf_program *fentry = stub(bpf, hook, FENTRY);
 		const bool wanted = hook->source != TV_SOURCE_RINGBUF || ringbufs_are_wanted(bpf);
 
-		bpf_program__set_autoload(stub(bpf, hook, KPROBE), wanted);
 		if (!wanted || !with_fentry ||
 		    bpf_program__set_attach_target(fentry, 0, function_of(fentry)))
 			bpf_program__set_autoload(fentry, false);
+		bpf_program__set_autoload(
+			stub(bpf, hook, KPROBE),
+			wanted && (bpf->plan.has_spares || !bpf_program__autoload(fentry)));
 	}
 	return counters_bpf__load(skel);
 }
@@ -117,7 +119,7 @@ int hooks_load(struct producer *bpf, struct tv_error *err)
 
 	if (access(KERNEL_BTF, R_OK))
 		return tv_fail(err, "this kernel has no BTF (%s: %m)", KERNEL_BTF);
-	ret = load(bpf, true);
+	ret = bpf->plan.fentry_errno ? -bpf->plan.fentry_errno : load(bpf, true);
 	if (ret == -EPERM && geteuid())
 		return tv_fail(err, "loading BPF programs needs root");
 	bpf->fentry_errno = -ret;
@@ -148,6 +150,11 @@ static void attach(struct producer *bpf, const struct hook *hook, struct attachm
 	if (bpf_program__autoload(fentry)) {
 		to->link = bpf_program__attach(fentry);
 		fentry_errno = errno;
+		bpf->has_fentry |= !!to->link;
+	}
+	if (!to->link && !bpf_program__autoload(stub(bpf, hook, KPROBE))) {
+		bpf->attach_errno = fentry_errno;
+		return;
 	}
 	if (!to->link) {
 		to->method = KPROBE;
@@ -253,11 +260,15 @@ int hooks_attach(struct producer *bpf, struct tv_error *err)
 	/* Opens come last, since the trial and each kprobe make one that can fail. */
 	for (enum tv_source_id id = 0; id < TV_SOURCE_OPEN; id++)
 		attach_all_of(bpf, id);
+	if (bpf->attach_errno)
+		return -1;
 	try_free_hook(bpf, following);
 	overruns_start(bpf->skel, &bpf->blank.sources[TV_SOURCE_FTRACE]);
 	attach_all_of(bpf, TV_SOURCE_OPEN);
 	if (uses_any_kprobe(bpf))
 		attach_all_of(bpf, GUARD(SWITCH_KPROBES));
+	if (bpf->attach_errno)
+		return -1;
 	adopt(bpf, following);
 	bss->started = true;
 	/* What is off now may be on again by the first reading. */

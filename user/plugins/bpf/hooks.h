@@ -19,10 +19,19 @@ struct attachment {
 	enum method method;
 };
 
+/* Each program takes time to verify, so a first try has no kprobe where it has an fentry. */
+struct plan {
+	bool has_spares;
+	int fentry_errno; /* why to load none of those, or 0 */
+};
+
 struct producer {
 	struct counters_bpf *skel;
 	unsigned int flags;
 	struct tv_scope scope;
+	struct plan plan;
+	bool has_fentry; /* attached */
+	int attach_errno; /* of one that has no spare, or 0 */
 	int fentry_errno; /* why the kernel would not load those programs, or 0 */
 	struct attachment attached[MAX_HOOKS];
 	struct bpf_link *ringbuf_probe;
@@ -41,7 +50,7 @@ struct producer {
 };
 
 int hooks_load(struct producer *bpf, struct tv_error *err);
-/* Adds the sources to the blank. It fails only if none of them works. */
+/* Adds the sources to the blank. It fails if none of them works, or with an attach_errno. */
 int hooks_attach(struct producer *bpf, struct tv_error *err);
 void hooks_detach(struct producer *bpf);
 

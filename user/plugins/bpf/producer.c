@@ -86,21 +86,41 @@ static int start(struct producer *bpf, struct tv_error *err)
 	return failed ? -1 : 0;
 }
 
-static void *producer_open(unsigned int flags, const struct tv_scope *scope, struct tv_error *err)
+/* After a failure, @plan is a better one if there is any. */
+static struct producer *try_plan(struct plan *plan, unsigned int flags,
+				 const struct tv_scope *scope, struct tv_error *err)
 {
-	const char *const silent = why_ftrace_is_silent();
-	struct producer *bpf = silent ? NULL : calloc(1, sizeof(*bpf));
+	struct producer *bpf = calloc(1, sizeof(*bpf));
 
 	if (!bpf) {
-		tv_error_set(err, "BPF: %s", silent ?: strerror(errno));
+		tv_error_set(err, "BPF: %m");
 		return NULL;
 	}
 	bpf->flags = flags;
 	bpf->scope = *scope;
-	if (start(bpf, err)) {
-		producer_close(bpf);
+	bpf->plan = *plan;
+	if (!start(bpf, err))
+		return bpf;
+	*plan = (struct plan){ bpf->attach_errno, bpf->has_fentry ? 0 : bpf->attach_errno };
+	producer_close(bpf);
+	return NULL;
+}
+
+static void *producer_open(unsigned int flags, const struct tv_scope *scope, struct tv_error *err)
+{
+	const char *const silent = why_ftrace_is_silent();
+	struct plan plan = { 0 };
+	struct producer *bpf;
+
+	if (silent) {
+		tv_error_set(err, "BPF: %s", silent);
 		return NULL;
 	}
+	bpf = try_plan(&plan, flags, scope, err);
+	if (!bpf && plan.has_spares)
+		bpf = try_plan(&plan, flags, scope, err);
+	if (!bpf)
+		return NULL;
 	snprintf(bpf->blank.epoch, sizeof(bpf->blank.epoch), "%08x%08x", arc4random(),
 		 arc4random());
 	snprintf(bpf->blank.producer, sizeof(bpf->blank.producer), "bpf");
