@@ -196,7 +196,9 @@ struct tracevet_counters;
 enum tracevet_producer {
 	TRACEVET_FROM_MODULE = 1,
 	TRACEVET_FROM_BPF = 2, /* needs root, and counts from its first reading */
-	TRACEVET_FROM_DAEMON = 4
+	TRACEVET_FROM_DAEMON = 4,
+	/* No producer: it asks that all BPF ring buffers be watched, which has a cost. */
+	TRACEVET_WITH_RINGBUFS = 256
 };
 
 struct tracevet_feed_options {

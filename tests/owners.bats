@@ -52,6 +52,7 @@ rows() {
 		run -2 tracevet errors --by user --from "$from"
 		contains "$output" 'has programs but no users'
 	done
+	contains "$(tracevet errors --from old)" 'ftrace and BPF ring buffers were not watched'
 	run -2 tracevet errors --by cgroup --prometheus --from old
 	contains "$output" 'only by program'
 	run -2 tracevet errors --by pod

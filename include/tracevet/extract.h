@@ -51,7 +51,7 @@ static inline void tv_extract_book(struct tv_extract *extract, const struct tv_b
 		memcpy(tv_extract_page(extract, extract->nr_pages++), page,
 		       tv_page_size(book->shape));
 		for (u32 i = 0; i < page->nr_sums; i++) {
-			if (page->sums[i].count)
+			if (page->sums[i].cell < extract->nr_cells)
 				extract->rest[page->sums[i].cell].count -= page->sums[i].count;
 		}
 	}

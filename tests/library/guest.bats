@@ -107,6 +107,12 @@ judges_jobs() {
 	lacks "$output" $'ran\n'
 }
 
+@test "a feed that asks for them has the drops of the host's ring buffers" {
+	run -0 feed 'drop tracepoint'
+	[[ ${lines[0]} =~ =[1-9] ]]
+	contains "$output" "counted ${lines[0]}"
+}
+
 # Linux checks for stale flags when its last user of ftrace goes, and the runner fails on its warning.
 @test "a job cannot pass if ftrace was switched off, and its hooks stay so that ftrace survives" {
 	run -9 job-c 'lose clean; sysctl -q kernel.ftrace_enabled=0' 'sysctl -q kernel.ftrace_enabled=1'

@@ -29,6 +29,7 @@ setup_file() {
 	done
 	cc -static -o bin/tracer-static "$source" $(pc --static --cflags --libs)
 	cc -o bin/job-c "$ROOT/tests/library/job.c" $(pc --cflags --libs)
+	cc -o bin/feed "$ROOT/tests/library/feed.c" $(pc --cflags --libs)
 	cc -o bin/job-static "$ROOT/tests/library/job.c" -Wl,-Bstatic $(pc --static --cflags --libs) -Wl,-Bdynamic
 	contains "$(readelf -d bin/monitor-c)" '[libtracevet.so.0]'
 	lacks "$(readelf -d bin/job-static)" libtracevet

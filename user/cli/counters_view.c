@@ -230,6 +230,9 @@ void counters_print(FILE *out, const struct tv_counters *set, enum tv_shown_open
 		print_all_clear(out, set);
 	counters_print_advice(out, set, opens, 0);
 	counters_print_blind_spots(out, set);
+	if (set->nr_sources && !tv_counters_source(set, tv_source_name(TV_SOURCE_FTRACE)))
+		fputs("\nftrace and BPF ring buffers were not watched, as an older tracevet counted.\n",
+		      out);
 }
 
 void counters_print_heading(FILE *out, const struct tv_counters *set)

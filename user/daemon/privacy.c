@@ -13,7 +13,8 @@ static bool has_hidepid(FILE *mounts)
 	const struct mntent *entry;
 	bool found = true;
 
-	rewind(mounts);
+	if (fseek(mounts, 0, SEEK_SET))
+		return true;
 	while ((entry = getmntent(mounts))) {
 		if (!strcmp(entry->mnt_dir, "/proc"))
 			found = hasmntopt(entry, "hidepid");

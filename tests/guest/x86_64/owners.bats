@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 # Who lost what, from the module and from BPF. The tests share one daemon, in order.
+# shellcheck disable=SC2154 # bats sets $stderr
 load ../guest
 load ../daemon
 load ../owners
@@ -33,8 +34,9 @@ teardown_file() {
 }
 
 @test "owners: three recorders in three cgroups are told apart, after the cgroups have gone" {
-	local odd=$'/ci/b "x"\e[1m' long=/ci/$(printf %0250d 1)/$(printf %0200d 2)
+	local odd=$'/ci/b "x"\e[1m' long
 
+	printf -v long /ci/%0250d/%0200d 1 2
 	tracevet errors --save >before
 	a=$(in_cgroup /ci/a lose ring)
 	b=$(in_cgroup "$odd" as_nobody lose ring --inherit)

@@ -21,7 +21,7 @@ struct tracevet_feed *tracevet_feed_new(const struct tracevet_feed_options *opti
 
 	if (tv_api_take(&taken, sizeof(taken), options, error))
 		return NULL;
-	if (taken.producers & ~TV_FEED_ANY) {
+	if (taken.producers & ~(TV_FEED_ANY | TRACEVET_WITH_RINGBUFS)) {
 		tv_api_say(error, TRACEVET_E_USAGE, "%#x is no set of producers", taken.producers);
 		return NULL;
 	}
@@ -30,7 +30,8 @@ struct tracevet_feed *tracevet_feed_new(const struct tracevet_feed_options *opti
 		tv_api_no_memory(error);
 		return NULL;
 	}
-	feed->follower.flags = (taken.producers ?: TV_FEED_ANY) | TV_FEED_FRESH |
+	feed->follower.flags = ((taken.producers & TV_FEED_ANY) ?: TV_FEED_ANY) | TV_FEED_FRESH |
+			       (taken.producers & TRACEVET_WITH_RINGBUFS ? TV_FEED_RINGBUFS : 0) |
 			       (taken.by_program ? TV_FEED_PROGRAMS : 0);
 	feed->follower.returns_to_module = true;
 	tv_api_ok(error);

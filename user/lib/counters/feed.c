@@ -24,7 +24,8 @@ int tv_feed_open_scope(struct tv_feed *feed, unsigned int flags, const struct tv
 {
 	struct tv_error why;
 
-	*feed = (struct tv_feed){ .flags = flags };
+	*feed = (struct tv_feed){ 0 };
+	feed->flags = flags;
 	err->text[0] = '\0';
 	for (unsigned int kind = 1; kind & TV_FEED_ANY; kind <<= 1) {
 		if (!(flags & kind))

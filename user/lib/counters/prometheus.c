@@ -300,6 +300,7 @@ static void write_zeros(FILE *out, const struct tv_counters *set)
 			continue;
 		for (const struct tv_code *code = tv_codes(domain); code->name; code++) {
 			if (tv_counters_watch(set, domain, code->number) &&
+			    (domain == TV_DOMAIN_OPEN || tv_is_finding(domain, code->number)) &&
 			    !is_measure(domain, code->number) &&
 			    !has_errors(set, domain, code->number))
 				write_total(out, tv_domain_name(domain), code->name, 0);
