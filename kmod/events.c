@@ -77,10 +77,9 @@ static u64 now_ms(void)
 	return ktime_get_mono_fast_ns() / NSEC_PER_MSEC;
 }
 
-static void harvest(unsigned int slot)
+static void harvest(struct entry *entry, void *unused)
 {
-	const u64 lost = atomic64_read(&slots[slot]->lost_samples);
-	struct entry *entry = &entries[slot];
+	const u64 lost = atomic64_read(&slots[entry - entries]->lost_samples);
 
 	tv_rule_lost_records(&entry->account, entry->seen, lost, entry->overwrites);
 	entry->seen = lost;
@@ -90,11 +89,11 @@ static void harvest(unsigned int slot)
 }
 
 /* Does not touch the event. */
-static void forget(unsigned int slot)
+static void forget(struct entry *entry, void *unused)
 {
-	tv_account_put(&entries[slot].account);
-	nr_of_user[entries[slot].user]--;
-	WRITE_ONCE(slots[slot], NULL);
+	tv_account_put(&entry->account);
+	nr_of_user[entry->user]--;
+	WRITE_ONCE(slots[entry - entries], NULL);
 	WRITE_ONCE(nr_tracked, nr_tracked - 1);
 }
 
@@ -263,8 +262,8 @@ void tv_event_release(struct perf_event *event)
 	raw_spin_lock(&table_lock);
 	entry = entry_of(event);
 	if (entry) {
-		harvest(entry - entries);
-		forget(entry - entries);
+		harvest(entry, NULL);
+		forget(entry, NULL);
 	} else {
 		count_unfollowed(event);
 	}
@@ -299,33 +298,24 @@ void tv_event_enable(const struct perf_event *event)
 		tv_stops_resume(&entry->account, &entry->stops, event, now_ms());
 }
 
-/* Takes the lock and returns the first used slot from @slot on, or returns -1. */
-static int lock_tracked(unsigned int slot)
+static void for_each_tracked(void (*visit)(struct entry *entry, void *arg), void *arg)
 {
-	cond_resched();
-	for (; slot < BIT(bits) && READ_ONCE(nr_tracked); slot++) {
+	for (unsigned int slot = 0; slot < BIT(bits) && READ_ONCE(nr_tracked); slot++) {
 		if (!READ_ONCE(slots[slot]))
 			continue;
 		raw_spin_lock(&table_lock);
 		if (slots[slot])
-			return slot;
+			visit(&entries[slot], arg);
 		raw_spin_unlock(&table_lock);
+		cond_resched();
 	}
-	return -1;
 }
-
-/* The body runs under the lock, and must not leave the loop. */
-#define for_each_tracked(slot)                        \
-	for (int slot = lock_tracked(0); (slot) >= 0; \
-	     raw_spin_unlock(&table_lock), (slot) = lock_tracked((slot) + 1))
 
 /* With ftrace dead, a free may have gone unseen. */
 void tv_events_harvest(void)
 {
-	if (!READ_ONCE(nr_tracked) || tv_ftrace_is_dead())
-		return;
-	for_each_tracked(slot)
-		harvest(slot);
+	if (READ_ONCE(nr_tracked) && !tv_ftrace_is_dead())
+		for_each_tracked(harvest, NULL);
 }
 
 /* An event that was adopted is known to trace only by its AUX buffer. */
@@ -339,21 +329,26 @@ static bool is_recorder(const struct entry *entry)
 	return tv_is_recorder(entry->account.buffers, is_tracer(entry));
 }
 
+static void answer_roll(struct entry *entry, void *unused)
+{
+	if (is_recorder(entry))
+		tv_totals_answer(&entry->account, TV_DOMAIN_PERF, TV_PERF_LOST_RECORDS);
+}
+
 void tv_events_answer_roll(void)
 {
-	for_each_tracked(slot) {
-		if (is_recorder(&entries[slot]))
-			tv_totals_answer(&entries[slot].account, TV_DOMAIN_PERF,
-					 TV_PERF_LOST_RECORDS);
-	}
+	for_each_tracked(answer_roll, NULL);
+}
+
+static void introduce(struct entry *entry, void *job)
+{
+	if (is_recorder(entry))
+		tv_job_introduce(job, &entry->account, is_tracer(entry));
 }
 
 void tv_events_introduce(struct tv_job *job)
 {
-	for_each_tracked(slot) {
-		if (is_recorder(&entries[slot]))
-			tv_job_introduce(job, &entries[slot].account, is_tracer(&entries[slot]));
-	}
+	for_each_tracked(introduce, job);
 }
 
 int tv_events_catch_up(void)
@@ -398,8 +393,7 @@ void tv_events_stop(void)
 {
 	set_started(false);
 	cancel_delayed_work_sync(&harvester);
-	for_each_tracked(slot)
-		forget(slot);
+	for_each_tracked(forget, NULL);
 }
 
 int tv_events_init(void)

@@ -145,8 +145,7 @@ static void count(struct followed *entry, int cpu_file)
 
 static struct followed *find(const struct trace_buffer *buffer)
 {
-	for_each_followed(each)
-	{
+	for_each_followed(each) {
 		if (each->buffer == buffer)
 			return each;
 	}
@@ -290,8 +289,7 @@ void tv_instance_remove(const struct trace_array *instance)
 {
 	enter();
 	count_instance(instance, RING_BUFFER_ALL_CPUS);
-	for_each_followed(each)
-	{
+	for_each_followed(each) {
 		if (each->instance == instance)
 			each->buffer = NULL;
 	}
@@ -418,7 +416,8 @@ const char *tv_instances_init(void)
 		kvfree(all_seen);
 		return "there was no memory to follow the buffers";
 	}
-	for_each_followed(each) each->seen = all_seen + (each - followed) * nr_cpu_ids;
+	for_each_followed(each)
+		each->seen = all_seen + (each - followed) * nr_cpu_ids;
 	return NULL;
 }
 

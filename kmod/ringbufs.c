@@ -160,7 +160,7 @@ static struct entry *remember(const struct bpf_map *map, const struct tv_account
 }
 
 /* Returns whether @visit was true of any. */
-static bool for_each_followed(bool (*visit)(struct entry *entry))
+static bool visit_followed(bool (*visit)(struct entry *entry))
 {
 	bool any = false;
 
@@ -185,7 +185,7 @@ static bool harvest_for_job(struct entry *entry)
 /* With ftrace dead, a free may have gone unseen. */
 static bool harvest_all(void)
 {
-	return READ_ONCE(nr_followed) && !tv_ftrace_is_dead() && for_each_followed(harvest_for_job);
+	return READ_ONCE(nr_followed) && !tv_ftrace_is_dead() && visit_followed(harvest_for_job);
 }
 
 void tv_ringbufs_harvest(void)
@@ -205,7 +205,7 @@ static bool answer_roll(struct entry *entry)
 void tv_ringbufs_answer_roll(void)
 {
 	if (!tv_ftrace_is_dead())
-		for_each_followed(answer_roll);
+		visit_followed(answer_roll);
 }
 
 static void harvest_soon(void)
@@ -427,7 +427,7 @@ static void detach_hooks(void)
 {
 	for (size_t i = ARRAY_SIZE(hooks); i--;) {
 		if (!i)
-			for_each_followed(forget_unread);
+			visit_followed(forget_unread);
 		if (hooks[i].ops)
 			tv_ftrace_detach(hooks[i].ops);
 		hooks[i].ops = NULL;

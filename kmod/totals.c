@@ -47,28 +47,6 @@ static void unlock_ledger(void) __releases(ledger_lock)
 	preempt_enable();
 }
 
-/*
- * A probe that is hit under the lock must not wait for its own CPU. An interrupt waits only a little
- * for another, which may itself be in an interrupt that waits for this one.
- */
-static bool try_lock_ledger(void)
-{
-	preempt_disable();
-	if (this_cpu_inc_return(ledger_depth) == 1) {
-		if (in_task()) {
-			raw_spin_lock(&ledger_lock);
-			return true;
-		}
-		for (unsigned int i = 0; i < INTERRUPT_TRIES; i++, cpu_relax()) {
-			if (raw_spin_trylock(&ledger_lock))
-				return true;
-		}
-	}
-	this_cpu_dec(ledger_depth);
-	preempt_enable();
-	return false;
-}
-
 /* Under the lock. There are cells for all keys that the limits on names allow. */
 static bool describe(struct tv_posting *posting, const struct tv_account *account,
 		     struct tv_key key)
@@ -86,21 +64,47 @@ static bool describe(struct tv_posting *posting, const struct tv_account *accoun
 	return cell >= 0;
 }
 
-void tv_totals_add(const struct tv_account *account, struct tv_key key, u64 n)
+static void post(const struct tv_account *account, struct tv_key key, u64 n)
 {
-	const bool is_locked = try_lock_ledger();
 	struct tv_posting posting;
 
-	/* The tally keeps the buffers of the totals either way. */
-	tv_tally_add(&tv_totals, key, is_locked ? 0 : n, account->buffers);
-	if (!is_locked)
+	if (!describe(&posting, account, key))
 		return;
-	if (describe(&posting, account, key)) {
-		posting.sum.count = n;
-		posting.sum.first = posting.sum.last = ktime_get_real_seconds();
-		tv_ledger_post(ledger, &posting);
+	posting.sum.count = n;
+	posting.sum.first = posting.sum.last = ktime_get_real_seconds();
+	tv_ledger_post(ledger, &posting);
+}
+
+/* An interrupt waits only a little, as the holder may be in one that is waiting for this CPU. */
+static bool try_to_post(const struct tv_account *account, struct tv_key key, u64 n)
+{
+	if (in_task()) {
+		raw_spin_lock(&ledger_lock);
+		post(account, key, n);
+		raw_spin_unlock(&ledger_lock);
+		return true;
 	}
-	unlock_ledger();
+	for (unsigned int i = 0; i < INTERRUPT_TRIES; i++, cpu_relax()) {
+		if (raw_spin_trylock(&ledger_lock)) {
+			post(account, key, n);
+			raw_spin_unlock(&ledger_lock);
+			return true;
+		}
+	}
+	return false;
+}
+
+void tv_totals_add(const struct tv_account *account, struct tv_key key, u64 n)
+{
+	bool is_posted;
+
+	/* A probe that is hit under the lock must not wait for its own CPU. */
+	preempt_disable();
+	is_posted = this_cpu_inc_return(ledger_depth) == 1 && try_to_post(account, key, n);
+	this_cpu_dec(ledger_depth);
+	preempt_enable();
+	/* The tally keeps the buffers of the totals either way. */
+	tv_tally_add(&tv_totals, key, is_posted ? 0 : n, account->buffers);
 }
 
 u32 tv_totals_call_roll(void)
