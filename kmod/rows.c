@@ -144,14 +144,12 @@ static void show_zeros(struct listing *list)
 
 static int show_rows(struct seq_file *seq, struct tv_job *job, const struct tv_extract *extract)
 {
-	struct listing *list = kzalloc(sizeof(*list), GFP_KERNEL);
+	struct listing *list = kmalloc(sizeof(*list), GFP_KERNEL);
 	int ret;
 
 	if (!list)
 		return -ENOMEM;
-	list->seq = seq;
-	list->job = job;
-	list->view = extract ? extract->view : TV_VIEW_TOTALS;
+	*list = (struct listing){ seq, job, extract ? extract->view : TV_VIEW_TOTALS };
 	for (u32 i = 0; extract && i < extract->nr_pages && !seq_has_overflowed(seq); i++) {
 		show_page(list, extract, tv_extract_page(extract, i));
 		cond_resched();

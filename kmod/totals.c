@@ -128,13 +128,16 @@ void tv_totals_answer(const struct tv_account *account, enum tv_domain domain, u
 	unlock_ledger();
 }
 
-/* The books may grow while memory is found for the copy, but only until they are full. */
+/* The first size is a guess, made without the lock. The books grow only until they are full. */
 struct tv_extract *tv_totals_extract(enum tv_view view, u32 roll)
 {
-	struct tv_extract *extract = NULL;
-	size_t room = 0, size;
+	size_t room = tv_extract_size(ledger, view), size;
 
-	for (;;) {
+	for (;; room = size + size / 8) {
+		struct tv_extract *extract = kvmalloc(room, GFP_KERNEL);
+
+		if (!extract)
+			return NULL;
 		lock_ledger();
 		size = tv_extract_size(ledger, view);
 		if (size <= room)
@@ -143,9 +146,5 @@ struct tv_extract *tv_totals_extract(enum tv_view view, u32 roll)
 		if (size <= room)
 			return extract;
 		kvfree(extract);
-		room = size + size / 8;
-		extract = kvmalloc(room, GFP_KERNEL);
-		if (!extract)
-			return NULL;
 	}
 }
