@@ -75,7 +75,7 @@ crowd_is_missed() {
 	as_nobody opens names 2500
 	eventually has_total EINVAL 2501
 	equal "$(total EINVAL "$DIR/errors")" 2501
-	equal "$(total EINVAL "$DIR/users" uid=65534)" 2500
+	eventually grep 'name=EINVAL .* uid=65534 count=2500 ' "$DIR/users"
 	programs=$(<"$DIR/programs")
 	equal "$(grep -c ' first=' <<<"$programs")" 2048
 	contains "$programs" 'program=name1 count=1 '

@@ -30,6 +30,9 @@
 
 #define RUNNING (-1)
 
+/* The views that the metrics do not use would double the daemon's cost, and their readers ask anyway. */
+#define MAX_VIEWS_LAG 20
+
 /* What the main loop waits for, besides the time. */
 enum {
 	WAIT_SIGNALS,
@@ -49,6 +52,7 @@ struct daemon {
 	struct jobs jobs;
 	int signal_fd;
 	struct tv_counters last;
+	unsigned int views_lag; /* readings since those views fell behind the counts */
 	struct tv_error trouble; /* why the files are not up to date, or empty */
 };
 
@@ -93,20 +97,24 @@ static void refresh(struct daemon *daemon, bool must_publish)
 	const s64 now = tv_clock_ms();
 	struct tv_error trouble = { .text = "" }, unused;
 	struct tv_counters set = { 0 };
-	struct tv_feed *feed;
+	bool has_news, with_views;
 
 	must_publish |= publisher_follow_host(&daemon->publisher, look_at_host);
 	/* That nothing counts is a reading too, and is published. */
 	tv_follower_read(&daemon->follower, &set, &unused);
 	if (aux_bytes(&set) > aux_bytes(&daemon->last))
 		tv_survey_postpone(&daemon->publisher.pmus);
-	must_publish |= privacy_follow(&daemon->publisher.privacy) || *daemon->trouble.text ||
-			!tv_counters_are_alike(&daemon->last, &set);
-	/* A heartbeat is kept cheap. Whoever reads the other views asks for new ones. */
-	feed = must_publish ? &daemon->follower.feed : NULL;
-	must_publish |= now >= daemon->schedule.heartbeat_due_ms;
+	has_news = !tv_counters_are_alike(&daemon->last, &set);
+	daemon->views_lag += has_news || daemon->views_lag;
+	with_views = privacy_follow(&daemon->publisher.privacy) || must_publish ||
+		     *daemon->trouble.text || daemon->views_lag > MAX_VIEWS_LAG ||
+		     strcmp(daemon->last.epoch, set.epoch) != 0;
+	must_publish = with_views || has_news || now >= daemon->schedule.heartbeat_due_ms;
 	if (must_publish) {
-		publish(&daemon->publisher, &set, feed, &trouble);
+		if (!publish(&daemon->publisher, &set, with_views ? &daemon->follower.feed : NULL,
+			     &trouble) &&
+		    with_views)
+			daemon->views_lag = 0;
 		requests_offer(&daemon->requests, &daemon->publisher.dir);
 		jobs_offer(&daemon->jobs, &daemon->publisher.dir);
 		log_changes(&daemon->last, &set);
