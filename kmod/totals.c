@@ -84,12 +84,13 @@ static bool try_to_post(const struct tv_account *account, struct tv_key key, u64
 		raw_spin_unlock(&ledger_lock);
 		return true;
 	}
-	for (unsigned int i = 0; i < INTERRUPT_TRIES; i++, cpu_relax()) {
+	for (unsigned int i = 0; i < INTERRUPT_TRIES; i++) {
 		if (raw_spin_trylock(&ledger_lock)) {
 			post(account, key, n);
 			raw_spin_unlock(&ledger_lock);
 			return true;
 		}
+		cpu_relax();
 	}
 	return false;
 }
