@@ -66,7 +66,9 @@ field() {
 	contains "$output" "module is not loaded"
 	equal "$(tracevet cpu --from "$DIR" --json | jq -c '.core_types | map(.id, .count)')" \
 		"$(tracevet cpu --json | jq -c '.core_types | map(.id, .count)')"
-	lacks "$(ls -l "/proc/$(<"$DIR.pid")/fd")" socket
+	# Its only socket is the one for jobs.
+	socket=$(find "/proc/$(<"$DIR.pid")/fd" -lname 'socket:*' -printf %l)
+	grep -F " ${socket//[^0-9]/} " /proc/net/unix | grep '/\.jobs$'
 
 	rm -r "$DIR"
 	refresh_daemon

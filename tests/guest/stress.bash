@@ -156,7 +156,8 @@ fill_tables() {
 	load_module
 	for workload in "${workloads[@]}"; do keep "$workload"; done
 	watch_totals >totals &
-	nice -n -10 churn "$1"
+	renice -n -10 -p $$ >/dev/null
+	churn "$1"
 	touch stop
 	wait
 	for workload in "${workloads[@]}"; do grep -qx "$workload" rounds; done
