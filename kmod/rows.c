@@ -39,7 +39,7 @@ static void begin_row(struct listing *list, struct tv_key key)
 		show_label(list, tv_names_label(key.domain), tv_name_text(key.domain, key.pmu));
 	if (key.kind)
 		show_label(list, "kind", tv_kind_name(key.kind));
-	if (key.domain == TV_DOMAIN_PERF)
+	if (key.domain == TV_DOMAIN_PERF && key.code < TV_NR_PERF_COUNTERS)
 		list->present |= BIT(key.code);
 	list->has_drops |= key.domain == TV_DOMAIN_BPF;
 }

@@ -110,7 +110,7 @@ judges_jobs() {
 @test "a feed that asks for them has the drops of the host's ring buffers" {
 	run -0 feed 'drop tracepoint'
 	[[ ${lines[0]} =~ =[1-9] ]]
-	contains "$output" "counted ${lines[0]}"
+	equal "${lines[*]:1}" "counted ${lines[0]// / counted }"
 }
 
 # Linux checks for stale flags when its last user of ftrace goes, and the runner fails on its warning.
