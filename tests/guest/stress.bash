@@ -79,7 +79,7 @@ watch_cgroup() {
 
 watch_ringbufs() {
 	await_module
-	tracevet run -- drop tracepoint || [ $? = 1 ]
+	tracevet run -- drop timer || [ $? = 1 ]
 }
 
 hotplug() {
